@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { createUnpacker } from "./closures/create-unpacker.js";
-import type { ContainerCache } from "./container-cache.js";
+import type { CacheHold } from "./container-cache.js";
 import type { Container } from "./container.js";
 import { emptyMetrics, type AccumulatorDelta, type ContainerLimits, type TaskRequest } from "./protocol/messages.js";
 import { PassLog } from "./shared-variables/pass-log.js";
@@ -16,7 +16,7 @@ export class Attempt implements Task {
   readonly scratch: Location;
   readonly classes: Location | undefined;
   readonly store: ObjectStore;
-  readonly cache: ContainerCache;
+  readonly cache: CacheHold;
   readonly limits: ContainerLimits;
   readonly metrics = emptyMetrics();
   readonly signal: AbortSignal;
@@ -38,7 +38,7 @@ export class Attempt implements Task {
     this.scratch = request.scratch;
     this.classes = request.classes;
     this.store = createStore({ aws: request.aws, usage: this.metrics.store, signal });
-    this.cache = container.cache;
+    this.cache = container.cache.hold();
     this.limits = container.limits;
     this.signal = signal;
     this.values = createUnpacker(this);
@@ -72,6 +72,6 @@ export class Attempt implements Task {
     this.#passes.close();
     await Promise.allSettled(this.#cleanUps.map(async (cleanUp) => await cleanUp()));
     if (this.#tempPaths > 0) rmSync(this.#tempFolder, { recursive: true, force: true });
-    this.cache.unpinAll();
+    this.cache.release();
   }
 }

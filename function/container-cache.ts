@@ -8,14 +8,22 @@ export interface Loaded<T> {
   readonly dispose?: () => void;
 }
 
+/** One attempt's use of its container's cache. */
+export interface CacheHold {
+  /** Calls `load` only if the container does not have the value, and at most once in an attempt. */
+  get<T>(name: string, load: () => Promise<Loaded<T>>): Promise<T>;
+  evict(name: string): void;
+  /** Lets go of what the attempt used. */
+  release(): void;
+}
+
 /**
  * What a warm container keeps between tasks: plans, code and broadcasts, each under a name that is never reused for
  * other content. The least recently used go first, and nothing is disposed of while a task is running.
  */
 export class ContainerCache {
   readonly #kept: LRUCache<string, Loaded<unknown>>;
-  readonly #pinned = new Map<string, Promise<Loaded<unknown>>>();
-  #evicted: Loaded<unknown>[] = [];
+  readonly #evicted: Loaded<unknown>[] = [];
 
   constructor(budgetBytes: number) {
     this.#kept = new LRUCache({
@@ -25,23 +33,21 @@ export class ContainerCache {
     });
   }
 
-  async get<T>(name: string, load: () => Promise<Loaded<T>>): Promise<T> {
-    const loadOwn = (): Promise<Loaded<unknown>> => this.#keepLoaded(name, load);
-    // An earlier load may fail for a reason of its own, such as that its attempt was cancelled.
-    const entry = this.#pinned.get(name)?.catch(loadOwn) ?? loadOwn();
-    this.#pinned.set(name, entry);
-    return (await entry).value as T;
-  }
-
-  evict(name: string): void {
-    this.#kept.delete(name);
-  }
-
-  /** Ends a task's hold on what it used. */
-  unpinAll(): void {
-    this.#pinned.clear();
-    for (const entry of this.#evicted) entry.dispose?.();
-    this.#evicted = [];
+  /** Attempts share finished loads only. One that is under way can fail with its own attempt, as by a cancellation. */
+  hold(): CacheHold {
+    const pinned = new Map<string, Promise<Loaded<unknown>>>();
+    return {
+      get: async <T>(name: string, load: () => Promise<Loaded<T>>) => {
+        const entry = pinned.get(name) ?? this.#keepLoaded(name, load);
+        pinned.set(name, entry);
+        return (await entry).value as T;
+      },
+      evict: (name) => void this.#kept.delete(name),
+      release: () => {
+        pinned.clear();
+        for (const entry of this.#evicted.splice(0)) entry.dispose?.();
+      },
+    };
   }
 
   async #keepLoaded(name: string, load: () => Promise<Loaded<unknown>>): Promise<Loaded<unknown>> {

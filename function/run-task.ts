@@ -33,7 +33,7 @@ export async function runTask(request: TaskRequest, container: Container, stop: 
   const endCapture = captureConsole();
   if (lease) task.defer(watchLease(task.store, lease, () => stop.abort()));
   task.defer(applyEnvironment(request.env));
-  for (const location of request.evict) container.cache.evict(location);
+  for (const location of request.evict) task.cache.evict(location);
   setRunningTask(() => ({ stageId, partition: task.partition, attempt, signal }));
 
   const work = runWork(request, task);
@@ -48,8 +48,11 @@ export async function runTask(request: TaskRequest, container: Container, stop: 
     outcome = { ok: false, code, partition: task.partition, thrown: describeThrown(error, task.values) };
   }
 
+  // Cancelled work still has its environment, files and connections while it winds down.
+  const hasEnded = !signal.aborted || (await endsWithin(WIND_DOWN_MS, work));
   await task.close();
-  if (signal.aborted) await exitUnlessEnded(work);
+  // A function that ignores its signal would go on, side effects and all, during the container's later tasks.
+  if (!hasEnded) process.exit(1);
   setRunningTask(undefined);
   const report = {
     containerId: container.id,
@@ -78,13 +81,13 @@ async function runWork(request: TaskRequest, task: Task): Promise<unknown> {
 
 function rejectOnAbort(signal: AbortSignal): Promise<never> {
   return new Promise((_resolve, reject) => {
+    signal.throwIfAborted();
     signal.addEventListener("abort", () => reject(new FlashoverError("CANCELLED", "The driver stopped the attempt.")));
   });
 }
 
-/** A function that ignores its signal would go on, side effects and all, during the container's later tasks. */
-async function exitUnlessEnded(work: Promise<unknown>): Promise<void> {
-  if (!(await Promise.race([Promise.allSettled([work]), sleep(WIND_DOWN_MS, false)]))) process.exit(1);
+function endsWithin(waitMs: number, work: Promise<unknown>): Promise<boolean> {
+  return Promise.race([Promise.allSettled([work]).then(() => true), sleep(waitMs, false)]);
 }
 
 function codeOf(error: unknown): ErrorCode {

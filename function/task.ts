@@ -1,4 +1,4 @@
-import type { ContainerCache } from "./container-cache.js";
+import type { CacheHold } from "./container-cache.js";
 import type { ContainerLimits, TaskMetrics } from "./protocol/messages.js";
 import type { ParcelRef } from "./protocol/parcel.js";
 import type { Location, ObjectStore } from "./storage/object-store.js";
@@ -10,7 +10,7 @@ export interface TaskResources {
   /** The index of the user's classes, if there are any. */
   readonly classes?: Location;
   readonly store: ObjectStore;
-  readonly cache: ContainerCache;
+  readonly cache: Omit<CacheHold, "release">;
   readonly limits: ContainerLimits;
   readonly metrics: TaskMetrics;
   readonly signal: AbortSignal;

@@ -52,7 +52,7 @@ export class SpillFile {
     bytesOnDisk -= this.#sizeBytes;
   }
 
-  /** A cancelled attempt may run on for a moment, and its descriptor's number may be another file's by then. */
+  /** Part of a failed attempt may run on for a moment, and its descriptor's number may be another file's by then. */
   #open(): number {
     if (this.#descriptor === undefined) throw new FlashoverError("CANCELLED", "The attempt has ended.");
     return this.#descriptor;
