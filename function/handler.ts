@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { Container } from "./container.js";
 import { seal, unseal, type ReplyEnvelope, type RequestEnvelope } from "./protocol/envelope.js";
-import type { TaskRequest } from "./protocol/messages.js";
+import type { TaskRequest } from "./protocol/task-request.js";
 import { runTask } from "./run-task.js";
 import { createStore } from "./storage/create-store.js";
 

@@ -1,6 +1,7 @@
 import { seal, unseal } from "../../function/protocol/envelope.js";
 import { FlashoverError, messageOf } from "../../function/protocol/errors.js";
-import type { ConsoleLine, TaskReply, TaskRequest } from "../../function/protocol/messages.js";
+import type { ConsoleLine, TaskReply } from "../../function/protocol/messages.js";
+import type { TaskRequest } from "../../function/protocol/task-request.js";
 import type { Location, ObjectStore } from "../../function/storage/object-store.js";
 import type { Capture, Shipper } from "../closures/shipper.js";
 import { kindOfError, type Failure } from "../scheduler/failure-policy.js";

@@ -1,5 +1,6 @@
 import { packMessage } from "../../function/protocol/envelope.js";
-import type { TaskReply, TaskRequest } from "../../function/protocol/messages.js";
+import type { TaskReply } from "../../function/protocol/messages.js";
+import type { TaskRequest } from "../../function/protocol/task-request.js";
 import type { OutputOf, InputOf, WorkKind } from "../../function/protocol/work.js";
 import type { Location, ObjectStore } from "../../function/storage/object-store.js";
 import type { StageResult, StageSpec, TaskResult } from "../engine.js";

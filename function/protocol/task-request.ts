@@ -1,0 +1,27 @@
+import type { AwsSettings, Location } from "../storage/object-store.js";
+import type { ParcelRef } from "./parcel.js";
+import type { WorkKind } from "./work.js";
+
+/** What the driver sends to start one attempt. */
+export interface TaskRequest {
+  /** The context's own folder. */
+  readonly scratch: Location;
+  readonly stageId: number;
+  readonly taskId: number;
+  readonly attempt: number;
+  /** The attempt writes below this folder and nowhere else in the scratch data. */
+  readonly folder: Location;
+  /** An object that exists for as long as the stage wants its attempts to go on. Lambda has no other way to stop one. */
+  readonly lease?: Location;
+  readonly kind: WorkKind;
+  readonly plan: Location;
+  /** Says where each of the user's classes is, as it was when the stage began. */
+  readonly classes?: Location;
+  readonly input: unknown;
+  readonly env: Readonly<Record<string, string>>;
+  readonly setup?: ParcelRef;
+  /** Cached objects that the driver has lately released. */
+  readonly evict: readonly Location[];
+  /** For local workers, which have no role of their own. */
+  readonly aws?: AwsSettings;
+}
