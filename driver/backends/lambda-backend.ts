@@ -34,7 +34,7 @@ export async function connectToLambda(functionName: string, { aws, concurrency }
   });
   try {
     const [executor, defaultConcurrency] = await Promise.all([
-      describe(client, functionName),
+      describeExecutor(client, functionName),
       concurrency ?? shareOfQuota(client),
     ]);
     return {
@@ -76,7 +76,7 @@ async function invoke(
   }
 }
 
-async function describe(client: LambdaClient, functionName: string): Promise<ExecutorInfo> {
+async function describeExecutor(client: LambdaClient, functionName: string): Promise<ExecutorInfo> {
   const deadline = AbortSignal.timeout(CONNECT_TIMEOUT_MS);
   for (let tries = 1, failures = 0; ; tries++) {
     const invocation = await invoke(client, functionName, { version: FUNCTION_VERSION }, deadline);
@@ -84,13 +84,11 @@ async function describe(client: LambdaClient, functionName: string): Promise<Exe
     if (!failure) return (invocation as { envelope: ReplyEnvelope }).envelope.executor!;
     const { action } = ON_FAILURE[failure.kind];
     if (action !== "backOff") failures++;
-    const waitMs = Math.min(5000, 100 * 2 ** tries);
-    if (action !== "failStage" && failures < CONNECT_ATTEMPTS) await sleep(waitMs);
-    if (action === "failStage" || failures === CONNECT_ATTEMPTS || deadline.aborted) {
-      throw new FlashoverError(failure.code === "TASK_FAILED" ? "SETUP_FAILED" : failure.code, failure.message, {
-        cause: failure.cause,
-      });
-    }
+    const mayRetry = action !== "failStage" && failures < CONNECT_ATTEMPTS;
+    if (mayRetry) await sleep(Math.min(5000, 100 * 2 ** tries));
+    if (mayRetry && !deadline.aborted) continue;
+    const { code, message, cause } = failure;
+    throw new FlashoverError(code === "TASK_FAILED" ? "SETUP_FAILED" : code, message, { cause });
   }
 }
 

@@ -3,7 +3,7 @@ import { FlashoverError, messageOf } from "../../function/protocol/errors.js";
 import type { StoreUsage } from "../../function/storage/object-store.js";
 import { callSite } from "../call-site.js";
 import type { ActionOptions, Job } from "../engine.js";
-import { summarise } from "../scheduler/explain-failure.js";
+import { summariseError } from "../scheduler/summarise-error.js";
 import { JobScope, type JobServices } from "./job-scope.js";
 import { waitingJob } from "./waiting-job.js";
 
@@ -16,7 +16,6 @@ export interface JobRunnerParts extends JobServices {
 
 interface OpenJob {
   readonly job: Job;
-
   end(failure?: { readonly error: unknown }): Promise<void>;
 }
 
@@ -112,9 +111,8 @@ export class JobRunner {
     const close = async (failure?: { readonly error: unknown }): Promise<void> => {
       const wasCancelled = scope.job.signal.aborted;
       await scope.close();
-
       const status = !failure ? "succeeded" : wasCancelled ? "cancelled" : "failed";
-      const error = failure && summarise(asFlashoverError(failure.error));
+      const error = failure && summariseError(asFlashoverError(failure.error));
       emit({ type: "jobEnded", jobId, status, error, driverUsage: takeUsage() });
     };
     return {

@@ -25,8 +25,8 @@ export class JobScope {
   readonly #cleanUps: (() => unknown)[] = [];
   #isClosed = false;
 
-  /** A fork shares its job's `report`. */
-  constructor(id: number, services: JobServices, report: JobNotes = takeNotes(id, services.emit)) {
+  /** A fork shares its job's `notes`. */
+  constructor(id: number, services: JobServices, notes: JobNotes = takeNotes(id, services.emit)) {
     const { signal } = this.#cancel;
     setMaxListeners(0, signal);
     this.job = {
@@ -39,10 +39,10 @@ export class JobScope {
         stage.then(forget, forget);
         return stage;
       },
-      ...report,
+      ...notes,
       defer: (cleanUp) => (this.#isClosed ? cleanUp() : void this.#cleanUps.push(cleanUp)),
       fork: async (forkSignal, body) => {
-        const fork = new JobScope(id, services, report);
+        const fork = new JobScope(id, services, notes);
         fork.cancelWith(forkSignal);
         return body(fork.job).finally(() => fork.close());
       },

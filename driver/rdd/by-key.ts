@@ -4,7 +4,7 @@ import { SharedResult } from "../shared-result.js";
 import { CoPartitioning } from "./co-partitioning.js";
 import { Dataset } from "./dataset.js";
 import { readShuffle, runExchange } from "./exchange.js";
-import { mergePipelines, partitionOf, pipe } from "./pipeline.js";
+import { concatPartitions, mergePipelines, pipe } from "./pipeline.js";
 
 // Datasets that move rows between partitions, other than joins and sorts.
 
@@ -47,13 +47,9 @@ export function cogroup(inputs: readonly [Dataset, ...Dataset[]], partitions: nu
       const sides = (await hashed.resolve(job)).map(({ pipeline }, side) =>
         pipe(pipeline, { id: tagIds[side]!, operator: { kind: "tag", side } }),
       );
-      const together = sides[0]!.partitions.map((_, partition) => {
-        const parts = sides.map((side) => side.partitions[partition]!);
-        return partitionOf(
-          { kind: "concat", parts: parts.map(({ recipe }) => recipe) },
-          parts.reduce((total, { bytes }) => total + bytes, 0),
-        );
-      });
+      const together = sides[0]!.partitions.map((_, partition) =>
+        concatPartitions(sides.map((side) => side.partitions[partition]!)),
+      );
       const pipeline = { ...mergePipelines("cogroup", sides, together), isHashed: true };
       return pipe(pipeline, {
         id,

@@ -1,9 +1,9 @@
 import { SharedResult } from "../shared-result.js";
 import type { StoredPartitions } from "../stored-partitions.js";
 import { Dataset } from "./dataset.js";
-import { mergePipelines, partitionOf, pipe, startPipeline, storedPartitions, storedSource } from "./pipeline.js";
+import { evenSlices } from "./even-slices.js";
+import { concatPartitions, mergePipelines, partitionOf, pipe, startPipeline, storedPartitions, storedSource } from "./pipeline.js";
 import { storePipeline } from "./run-pipeline.js";
-import { evenSlices } from "./sources.js";
 
 // Datasets that rearrange partitions without a shuffle.
 
@@ -29,13 +29,9 @@ export function coalesce(input: Dataset, count: number): Dataset {
     async resolve(job) {
       const pipeline = await input.resolve(job);
       const { length } = pipeline.partitions;
-      const partitions = evenSlices(length, Math.min(length, count)).map(([start, end]) => {
-        const parts = pipeline.partitions.slice(start, end);
-        return partitionOf(
-          { kind: "concat", parts: parts.map(({ recipe }) => recipe) },
-          parts.reduce((total, { bytes }) => total + bytes, 0),
-        );
-      });
+      const partitions = evenSlices(length, Math.min(length, count)).map(([start, end]) =>
+        concatPartitions(pipeline.partitions.slice(start, end)),
+      );
       return { ...mergePipelines("coalesce", [pipeline], partitions), isCountExplicit: true };
     },
   });

@@ -52,6 +52,11 @@ export function partitionOf(source: Source, bytes: number): Partition {
   return { recipe: { source, steps: [] }, bytes };
 }
 
+/** The rows of several partitions, one after another. */
+export function concatPartitions(parts: readonly Partition[]): Partition {
+  return partitionOf({ kind: "concat", parts: parts.map(({ recipe }) => recipe) }, totalBytes({ partitions: parts }));
+}
+
 export function storedSource({ segments, rows }: Omit<StoredRows, "bytes">, isShuffle = false): StoredSource {
   return { kind: "stored", segments, isShuffle, rows: { start: 0, end: rows } };
 }
@@ -105,6 +110,6 @@ export function worksOnPieces(operator: Operator<unknown>): boolean {
   }
 }
 
-export function totalBytes({ partitions }: Pipeline): number {
+export function totalBytes({ partitions }: Pick<Pipeline, "partitions">): number {
   return partitions.reduce((total, { bytes }) => total + bytes, 0);
 }

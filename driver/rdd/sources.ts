@@ -11,6 +11,7 @@ import { listInput } from "../files/list-input.js";
 import { splitFiles, totalTextBytes } from "../files/split-files.js";
 import { SharedResult, type Compute } from "../shared-result.js";
 import { Dataset } from "./dataset.js";
+import { evenSlices } from "./even-slices.js";
 import { partitionOf, startPipeline, storedPartitions, type Pipeline } from "./pipeline.js";
 
 /** A slice of up to this size travels with its task, which saves a PUT and a GET. */
@@ -102,12 +103,6 @@ export function fileDataset(
     );
     return startPipeline(name, slices, { isCountExplicit: partitions !== undefined });
   });
-}
-
-/** 10 items in 3 slices are 0-3, 3-6 and 6-10. */
-export function evenSlices(length: number, count: number): [start: number, end: number][] {
-  const edge = (index: number): number => Number((BigInt(length) * BigInt(index)) / BigInt(count));
-  return Array.from({ length: count }, (_, index) => [edge(index), edge(index + 1)]);
 }
 
 /** Each block's size says how many rows to put in the next. */

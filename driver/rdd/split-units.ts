@@ -3,6 +3,7 @@ import { halveList, halveSplits } from "../files/split-files.js";
 import { worksOnPieces } from "./pipeline.js";
 
 type Operators = ReadonlyMap<number, Operator<unknown>>;
+type RowRange = { readonly start: number; readonly end: number };
 
 /** Smaller tasks in place of one that ran out of memory or time, or none if it cannot be cut. */
 export function splitUnits(units: readonly Unit[], operators: Operators, sinkTakesPieces: boolean): Unit[][] {
@@ -46,18 +47,11 @@ function halveSource(source: Source, operators: Operators): Source[] {
   }
 }
 
-function halveRange({
-  start,
-  end,
-}: {
-  readonly start: number;
-  readonly end: number;
-}): { start: number; end: number }[] {
+function halveRange({ start, end }: RowRange): RowRange[] {
   const middle = start + Math.floor((end - start) / 2);
-  return middle === start
-    ? []
-    : [
-        { start, end: middle },
-        { start: middle, end },
-      ];
+  if (middle === start) return [];
+  return [
+    { start, end: middle },
+    { start: middle, end },
+  ];
 }

@@ -1,5 +1,4 @@
 import { FlashoverError, type ErrorCode } from "../../function/protocol/errors.js";
-import type { ErrorSummary } from "../reports/events.js";
 import type { Settings } from "../settings.js";
 import type { Command } from "./protocol.js";
 
@@ -34,17 +33,4 @@ export function explainFailure(
     WHAT_TO_RAISE[code]?.[backend],
   ];
   return new FlashoverError(code, lines.filter(Boolean).join("\n"), { cause });
-}
-
-/** An error as the event log keeps it. The stack is the task's own, where there is one. */
-export function summarise({
-  code,
-  message,
-  cause,
-}: {
-  code: ErrorCode;
-  message: string;
-  cause?: unknown;
-}): ErrorSummary {
-  return { code, message, stack: cause instanceof Error ? cause.stack : undefined };
 }

@@ -5,11 +5,12 @@ import type { StageResult, StageSpec } from "../engine.js";
 import type { AttemptOutcome, Emit } from "../reports/events.js";
 import type { Scratch } from "../scratch.js";
 import type { Settings } from "../settings.js";
-import { explainFailure, summarise } from "./explain-failure.js";
+import { explainFailure } from "./explain-failure.js";
 import { ON_FAILURE, type Failure } from "./failure-policy.js";
 import type { Command, Launch, SchedulerEvent } from "./protocol.js";
 import { Scheduler } from "./scheduler.js";
 import { StageRun, type TaskOrder } from "./stage-run.js";
+import { summariseError } from "./summarise-error.js";
 
 /** What came of one launch. A task that threw has both a reply and a failure. */
 export type AttemptResult = { readonly requestId?: string } & (
@@ -206,7 +207,7 @@ export class StageRunner {
       outcome: didRun ? verdict : "throttled",
       report: result!.reply?.report,
       requestId: result!.requestId,
-      error: failure && verdict === "failed" ? summarise(failure) : undefined,
+      error: failure && verdict === "failed" ? summariseError(failure) : undefined,
     });
     if (verdict !== "won" && didRun) this.#parts.scratch.discard(stage.run.order(launch).folder);
   }

@@ -1,4 +1,4 @@
-import type { ObjectStore } from "../storage/object-store.js";
+import type { Location, ObjectStore } from "../storage/object-store.js";
 import { FlashoverError } from "./errors.js";
 import { segmentBytes, type Segment } from "./segment.js";
 
@@ -46,7 +46,7 @@ async function fetchChunk(store: ObjectStore, chunk: Segment): Promise<Buffer> {
 /** Reads an object that Flashover itself stored, and that nothing should have removed. */
 export async function readScratch(
   store: ObjectStore,
-  location: string,
+  location: Location,
   range?: { start: number; end: number },
 ): Promise<Buffer> {
   try {
