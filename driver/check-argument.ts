@@ -27,9 +27,9 @@ export function checkSyncFunction(name: string, value: unknown): void {
 
 /** A comparator, which `Array.prototype.sort` takes, would give every row the same key and leave them unsorted. */
 export function checkSortKey(call: string, value: unknown): void {
-  const isComparator = typeof value === "function" && value.length > 1;
+  checkFunction(`${call}()'s key`, value);
   checkArgument(
-    !isComparator,
+    (value as () => unknown).length <= 1,
     `${call}()'s function`,
     "a key of one row, such as `(row) => row.age`, rather than a comparator",
     value,

@@ -52,6 +52,7 @@ export interface ContextOptions {
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
 const areStrings = (values: unknown[]): boolean => values.every((value) => typeof value === "string");
+const isPort = (value: unknown): boolean => Number.isInteger(value) && Number(value) >= 0 && Number(value) <= 65_535;
 
 const RULES: Readonly<Record<keyof ContextOptions, Rule>> = {
   appName: STRING,
@@ -72,8 +73,8 @@ const RULES: Readonly<Record<keyof ContextOptions, Rule>> = {
   externalPackages: ["an array of package names", (value) => Array.isArray(value) && areStrings(value)],
   integers: oneOf(["number", "bigint"]),
   ui: [
-    "true, false or { port }",
-    (value) => typeof value === "boolean" || (isObject(value) && Number.isInteger(value.port)),
+    "true, false or { port }, with a port from 0 to 65535",
+    (value) => typeof value === "boolean" || (isObject(value) && isPort(value.port)),
   ],
   progress: FLAG,
   history: FLAG,
@@ -81,10 +82,29 @@ const RULES: Readonly<Record<keyof ContextOptions, Rule>> = {
   maxResultBytes: wholeFrom(1),
 };
 
+/** A misspelled `endpoint` would send jobs to whatever account the environment names. */
+const AWS_RULES: Readonly<Record<keyof AwsSettings, Rule>> = {
+  region: STRING,
+  endpoint: ["a URL", (value) => typeof value === "string" && /^https?:\/\/./i.test(value)],
+  credentials: ["an object", isObject],
+};
+
 export function checkContextOptions(options: ContextOptions): void {
   checkOptions("createContext()", options, RULES);
-  // The message leaves the values out, since they may be secrets.
-  for (const [name, value] of Object.entries(options.env ?? {})) {
+  checkSecrets(options);
+  checkOptions("createContext()'s `aws`", options.aws ?? {}, AWS_RULES);
+}
+
+/** These messages leave the values out. */
+function checkSecrets({ aws, env = {} }: ContextOptions): void {
+  if (aws?.credentials && !areStrings([aws.credentials.accessKeyId, aws.credentials.secretAccessKey])) {
+    throw new FlashoverError(
+      "INVALID_ARGUMENT",
+      "`aws.credentials` must have the strings `accessKeyId` and `secretAccessKey`. " +
+        "Leave it out to use a profile, a role or the environment.",
+    );
+  }
+  for (const [name, value] of Object.entries(env)) {
     if (typeof value === "string") continue;
     throw new FlashoverError("INVALID_ARGUMENT", `\`env.${name}\` must be a string, but is of type ${typeof value}.`);
   }

@@ -2,7 +2,15 @@ import { SharedResult } from "../shared-result.js";
 import type { StoredPartitions } from "../stored-partitions.js";
 import { Dataset } from "./dataset.js";
 import { evenSlices } from "./even-slices.js";
-import { concatPartitions, mergePipelines, partitionOf, pipe, startPipeline, storedPartitions, storedSource } from "./pipeline.js";
+import {
+  concatPartitions,
+  mergePipelines,
+  partitionOf,
+  pipe,
+  startPipeline,
+  storedPartitions,
+  storedSource,
+} from "./pipeline.js";
 import { storePipeline } from "./run-pipeline.js";
 
 // Datasets that rearrange partitions without a shuffle.

@@ -159,7 +159,7 @@ export abstract class RddActions<T> implements AsyncIterable<T> {
     options?: ActionOptions,
   ): Promise<T[]> {
     checkCount("count", rows ?? NaN, 0);
-    checkSortKey(name, key);
+    if (key !== undefined) checkSortKey(name, key);
     const keyed = key
       ? this.dataset.extend(rowStep(this.dataset.engine, "keyBy", key))
       : this.#then({ kind: "project", to: "rowAsKey" });

@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import type { CallLimits, Operator, Projection } from "../../function/protocol/rdd-work.js";
-import { checkArgument, checkCount, checkSortKey } from "../check-argument.js";
+import { checkArgument, checkCount, checkFunction, checkSortKey } from "../check-argument.js";
 import type { Capture } from "../closures/shipper.js";
 import type { DataFrame, RowFrom, Schema } from "../dataframe/index.js";
 import { combineByKey, scatter } from "./by-key.js";
@@ -117,6 +117,7 @@ export abstract class RddTransformations<T> extends RddActions<T> {
   }
 
   groupBy<K extends Inferred>(fn: (row: T) => Awaitable<K>, partitions?: number): RDD<[K, T[]]> {
+    checkFunction("groupBy()'s argument", fn);
     checkCount("partitions", partitions);
     return this.wrap(combineByKey(this.#keyedBy(fn), "groupBy", { builtIn: "list" }, partitions));
   }

@@ -363,6 +363,21 @@ test("bad arguments are named", async () => {
   );
 });
 
+test("a slip in a nested option, a signal or a key is named, and secrets are not", async () => {
+  const refusal = (options) => failureOf(startContext(options)).then(({ message }) => message);
+  expect(await refusal({ aws: { endpiont: "http://127.0.0.1:9" } })).toMatch(/no option "endpiont".*endpoint/);
+  expect(await refusal({ aws: { endpoint: "127.0.0.1:9" } })).toMatch("`endpoint` must be a URL");
+  expect(await refusal({ ui: { port: 70_000 } })).toMatch("from 0 to 65535");
+  for (const credentials of [async () => "hidden", { secretAccessKey: "hidden" }, "hidden"])
+    expect(await refusal({ aws: { credentials } })).toMatch(/^`aws.credentials` must have(?!.*hidden)/s);
+
+  const [one, controller] = [sc().range(0, 1), new AbortController()];
+  await expect(one.count({ signal: controller as never })).rejects.toThrow("`signal` must be an AbortSignal");
+  await expect(one.count(controller.signal as never)).rejects.toThrow("such as `{ signal }`");
+  expect(() => one.sortBy("age" as never)).toThrow("sortBy()'s key");
+  expect(() => one.groupBy("age" as never)).toThrow("groupBy()'s argument");
+});
+
 test("a comparator is not taken for a key, nor a promise for a total", async () => {
   const numbers = sc().parallelize([3, 1, 2], 3);
   const [compare, addLater] = [(a, b) => a - b, async (a, b) => a + b] as never[];
