@@ -1,15 +1,16 @@
 import { FlashoverError } from "../../function/protocol/errors.js";
 import { type Refusal, SEND_AS } from "../../function/protocol/parcel.js";
-import { type Field, identifier, sql, type Sql } from "../../function/protocol/sql-text.js";
+import { type Field, sql, type Sql } from "../../function/protocol/sql-text.js";
 import type { ActionOptions } from "../engine.js";
 import { waitAs } from "../jobs/waiting-job.js";
 import type { Query } from "../planner/query.js";
 import { rddFromPartitions } from "../rdd/bridge.js";
 import type { RDD } from "../rdd/rdd.js";
 import { asText } from "./expressions/cast.js";
+import type { Operand } from "./expressions/expression.js";
 import { formatTable } from "./format-table.js";
 import { checkInteger, checkName, driverOnly } from "./refusals.js";
-import { inputsOf, nameApart, type Relation, visibleColumns } from "./relations/relation.js";
+import { inputsOf, nameApart, operandOf, type Relation, visibleColumns } from "./relations/relation.js";
 import type { Step } from "./step.js";
 import { DataFrameWriter } from "./writer.js";
 
@@ -75,7 +76,7 @@ export abstract class DataFrameActions<R extends object> implements AsyncIterabl
     checkInteger("show", count, 0);
     if (truncate !== false) checkInteger("show", truncate, 1);
     const rows = await this.#select("show", options, (input) => {
-      const cells = visibleColumns(input).map(({ sqlName, type }) => cellText(identifier(sqlName), type));
+      const cells = visibleColumns(input).map(operandOf).map(cellText);
       return sql`SELECT ${cells} FROM (SELECT * FROM (${input.sql}) LIMIT ${count + 1})`;
     });
     const table = await formatTable(await this.columns(), rows.slice(0, count) as (string | null)[][], { truncate });
@@ -155,8 +156,8 @@ function limited(query: Query, count: number): Query {
   return { ...query, sql: sql`${query.sql} LIMIT ${count}` };
 }
 
-function cellText(value: Sql, type: Sql): Sql {
-  return type === "BLOB" ? sql`CAST(${value} AS VARCHAR)` : asText({ sql: value, type });
+function cellText(value: Operand): Sql {
+  return value.type === "BLOB" ? sql`CAST(${value.sql} AS VARCHAR)` : asText(value);
 }
 
 function objectMaker<R>(relation: Relation): (values: readonly unknown[]) => R {

@@ -1,5 +1,6 @@
 import { FlashoverError } from "../../function/protocol/errors.js";
 import { type Field, identifier, sql, type Sql, trustedSql } from "../../function/protocol/sql-text.js";
+import { MAX_DECIMAL_WIDTH } from "./expressions/sql-types.js";
 import { listNames, nearestNames } from "./nearest-names.js";
 
 /** DuckDB's name for each simple type, and its other spellings, Spark's among them. */
@@ -104,7 +105,9 @@ class TypeParser {
   #decimal(): Sql {
     if (this.#tokens[0] !== "(") return sql`DECIMAL(10,0)`;
     const [width, scale] = this.#bracketed(() => [this.#number(), this.#accept(",") ? this.#number() : 0] as const);
-    if (width < 1 || width > 38 || scale > width) this.#fail("a decimal has 1 to 38 digits, its scale among them");
+    if (width < 1 || width > MAX_DECIMAL_WIDTH || scale > width) {
+ this.#fail(`a decimal has 1 to ${MAX_DECIMAL_WIDTH} digits, its scale among them`);
+}
     return sql`DECIMAL(${width},${scale})`;
   }
 

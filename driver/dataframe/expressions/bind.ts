@@ -1,6 +1,7 @@
 import { identifier, joinSql, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { invalidQuery } from "../refusals.js";
-import type { Expression, ExpressionOf, Operand, WindowDefinition } from "./expression.js";
+import { beside } from "./cast.js";
+import type { Build, Expression, ExpressionOf, Operand, WindowDefinition } from "./expression.js";
 import { extract } from "./extract.js";
 import { type Found, sameName } from "./find-column.js";
 import { literal } from "./literal.js";
@@ -34,7 +35,7 @@ export async function bind(scope: Scope, expression: Expression, items: Items = 
     case "text":
       return { sql: sql`(${await bindText(scope, expression.name)})` };
     case "call":
-      return { sql: buildOnce(scope, expression, await operands(expression.args)), type: expression.type };
+      return { sql: buildOnce(scope, expression.build, await operands(expression.args)), type: expression.type };
     case "aggregate":
       return { sql: expression.build(sql``, ...(await operands(expression.args))) };
     case "window": {
@@ -43,15 +44,8 @@ export async function bind(scope: Scope, expression: Expression, items: Items = 
       if (of.kind === "aggregate") return { sql: of.build(over, ...(await operands(of.args))) };
       return { sql: sql`${await bindText(scope, of.name)} ${over}` };
     }
-    case "case": {
-      const parts = [];
-      for (const [condition, value] of expression.branches) {
-        const test = await bindCondition(scope, condition, items);
-        parts.push(sql`WHEN ${test} THEN ${(await bind(scope, value, items)).sql}`);
-      }
-      if (expression.otherwise) parts.push(sql`ELSE ${(await bind(scope, expression.otherwise, items)).sql}`);
-      return { sql: sql`(CASE ${joinSql(parts, sql` `)} END)` };
-    }
+    case "case":
+      return { sql: await bindCase(scope, expression, items) };
     case "udf": {
       const args = (await operands(expression.args)).map((arg) => arg.sql);
       return { sql: sql`${scope.useUdf(expression.udf)}(${args})`, type: expression.udf.returnType };
@@ -113,6 +107,17 @@ async function followFields(scope: Scope, { attribute, fields }: Found): Promise
   return { ...value, column: fields.at(-1) ?? attribute.name };
 }
 
+async function bindCase(scope: Scope, { branches, otherwise }: ExpressionOf<"case">, items: Items): Promise<Sql> {
+  const values = await bindOperands(scope, [...branches.map(([, value]) => value), otherwise ?? literal(null)], items);
+  const convert = beside(...values.map(({ type }) => type));
+  const results = values.map((value) => buildOnce(scope, convert, [value]));
+  const parts: Sql[] = [];
+  for (const [i, [condition]] of branches.entries()) {
+    parts.push(sql`WHEN ${await bindCondition(scope, condition, items)} THEN ${results[i]!}`);
+  }
+  return sql`(CASE ${joinSql(parts, sql` `)} ELSE ${results.at(-1)!} END)`;
+}
+
 async function bindText(scope: Scope, text: string): Promise<Sql> {
   const fragment = await parseFragment(text);
   await scope.useViews(fragment.root);
@@ -133,7 +138,7 @@ async function bindWindow(scope: Scope, { partitionBy, orderBy, frame = sql`` }:
  * Many functions mention an argument twice, as in `CASE WHEN x > 0 THEN ln(x) END`. A udf or `rand()` must still be
  * computed once, so such an argument becomes the parameter of a lambda over a list of one.
  */
-function buildOnce(scope: Scope, { build }: ExpressionOf<"call">, args: readonly Operand[]): Sql {
+function buildOnce(scope: Scope, build: Build, args: readonly Operand[]): Sql {
   const plain = build(...args);
   const mustBeShared = (arg: Operand): boolean =>
     (arg.sql.length > MAX_REPEATED_CHARS || VOLATILE_CALL.test(arg.sql)) &&

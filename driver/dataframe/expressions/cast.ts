@@ -1,6 +1,6 @@
 import { sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
 import type { Operand } from "./expression.js";
-import { eachEntry, eachItem, fieldsOf } from "./extract.js";
+import { eachEntry, eachItem, fieldsOf } from "./nested-values.js";
 import * as types from "./sql-types.js";
 
 /** Casts as Spark does in ANSI mode. With `orNull`, a value that does not fit is null instead of an error. */
@@ -47,14 +47,26 @@ export function asNumber(value: Operand): Operand {
   return value.type === types.VARCHAR ? { sql: asDouble(value), type: types.DOUBLE } : value;
 }
 
-/** Where text meets values of another type, it is read as that type. DuckDB would refuse, or read '2.7' as 3. */
-export function comparable(...operands: readonly Operand[]): Sql[] {
-  const other = operands.find(({ type }) => type !== types.VARCHAR && type !== types.NULL_TYPE)?.type;
-  const common =
-    other && types.isInteger(other) ? types.BIGINT : other && types.isNumeric(other) ? types.DOUBLE : other;
-  return operands.map((each) =>
-    common && each.type === types.VARCHAR && !common.startsWith("ENUM") ? cast(each, common) : each.sql,
-  );
+/**
+ * Gives the SQL of a value that meets values of these types. As in Spark, text is read as their type: a bigint among
+ * integers, and a double among other numbers. DuckDB would refuse, turn them into text, or read '2.7' as 3.
+ */
+export function beside(...met: readonly Sql[]): (value: Operand) => Sql {
+  const others = met.filter((type) => !types.isText(type) && type !== types.NULL_TYPE);
+  if (others.length === 0) return (value) => value.sql;
+  const common = typeForText(others);
+  return (value) => (value.type === types.VARCHAR ? cast(value, common) : value.sql);
+}
+
+/** The SQL of operands that are compared with each other, or that become one column. */
+export function alike(operands: readonly Operand[]): Sql[] {
+  return operands.map(beside(...new Set(operands.map(({ type }) => type))));
+}
+
+function typeForText(others: readonly Sql[]): Sql {
+  if (others.every(types.isInteger)) return types.BIGINT;
+  if (others.every(types.isNumeric)) return types.DOUBLE;
+  return others.find(types.isTimestamp) ?? others[0]!;
 }
 
 /** Casts what is inside an array, a map or a struct. The fields of a struct pair off by position. */

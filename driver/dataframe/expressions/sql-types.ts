@@ -24,6 +24,7 @@ export const isInteger = (type: Sql): boolean => /^U?(?:TINYINT|SMALLINT|INTEGER
 export const isWideInteger = (type: Sql): boolean => /^U?(?:BIGINT|HUGEINT)$/.test(type);
 export const isFloat = (type: Sql): boolean => type === "FLOAT" || type === DOUBLE;
 export const isNumeric = (type: Sql): boolean => isInteger(type) || isFloat(type) || decimalShape(type) !== undefined;
+export const isText = (type: Sql): boolean => type === VARCHAR || type === "JSON" || /^ENUM\(.*\)$/s.test(type);
 export const isTimestamp = (type: Sql): boolean => type.startsWith("TIMESTAMP") && !isList(type);
 export const isList = (type: Sql): boolean => type.endsWith("]");
 export const isMap = (type: Sql): boolean => type.startsWith("MAP(") && !isList(type);

@@ -1,14 +1,14 @@
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
-import { asInteger } from "../expressions/cast.js";
+import { alike, asInteger, beside } from "../expressions/cast.js";
 import { Column, type ColumnOrName, type ColumnOrValue, toColumn, toValue } from "../expressions/column.js";
-import type { Expression } from "../expressions/expression.js";
+import type { Expression, Operand } from "../expressions/expression.js";
 import { checkedItem, extract } from "../expressions/extract.js";
-import { DATE, isMap } from "../expressions/sql-types.js";
+import { DATE, INTEGER, isList, isMap, itemType } from "../expressions/sql-types.js";
 import { checkInteger, invalidArgument } from "../refusals.js";
-import { binary, call, type ColumnOrNumber, sqlOf, unary, value } from "./define.js";
+import { binary, call, type ColumnOrNumber, unary, value } from "./define.js";
 
 export function array(...columns: readonly ColumnOrName[]): Column {
-  return call("array", columns, (...items) => sql`[${sqlOf(items)}]`);
+  return call("array", columns, (...items) => sql`[${alike(items)}]`);
 }
 
 /** The number of items in an array or a map. */
@@ -29,14 +29,15 @@ export const arrayExcept = binary("array_except", (x, y) => compare(x.sql, y.sql
 /** Null, rather than false, if the array holds a null. */
 export function arrayContains(column: ColumnOrName, item: ColumnOrValue): Column {
   return call("array_contains", [column, value(item)], (x, wanted) => {
-    return sql`(list_contains(${x.sql}, ${wanted.sql}) OR CASE WHEN NOT ${hasNull(x.sql)} THEN false END)`;
+    return sql`(list_contains(${x.sql}, ${asItemOf(x, wanted)}) OR CASE WHEN NOT ${hasNull(x.sql)} THEN false END)`;
   });
 }
 
 /** Counts from 1, and is 0 if the item is not there. */
 export function arrayPosition(column: ColumnOrName, item: ColumnOrValue): Column {
   return call("array_position", [column, value(item)], (x, wanted) => {
-    return unlessNull([x.sql, wanted.sql], sql`CAST(coalesce(list_position(${x.sql}, ${wanted.sql}), 0) AS BIGINT)`);
+    const position = sql`list_position(${x.sql}, ${asItemOf(x, wanted)})`;
+    return unlessNull([x.sql, wanted.sql], sql`CAST(coalesce(${position}, 0) AS BIGINT)`);
   });
 }
 
@@ -44,7 +45,7 @@ export function arrayRemove(column: ColumnOrName, item: ColumnOrValue): Column {
   return call("array_remove", [column, value(item)], (x, unwanted) => {
     return unlessNull(
       [unwanted.sql],
-      sql`list_filter(${x.sql}, lambda "#item": "#item" IS DISTINCT FROM ${unwanted.sql})`,
+      sql`list_filter(${x.sql}, lambda "#item": "#item" IS DISTINCT FROM ${asItemOf(x, unwanted)})`,
     );
   });
 }
@@ -69,14 +70,15 @@ export function sortArray(column: ColumnOrName, ascending = true): Column {
 export function elementAt(column: ColumnOrName, key: ColumnOrValue): Column {
   return call("element_at", [column, value(key)], (x, at) => {
     if (isMap(x.type)) return extract(x, at);
-    return checkedItem(x.sql, at.sql, sql`${at.sql} = 0 OR abs(${at.sql}) > len(${x.sql})`, at.sql);
+    const index = asIndex(at);
+    return checkedItem(x.sql, index, sql`${index} = 0 OR abs(${index}) > len(${x.sql})`, index);
   });
 }
 
 /** An array's item, counting from 0. Null outside the array. */
 export function get(column: ColumnOrName, index: ColumnOrNumber): Column {
   return call("get", [column, index], (x, at) => {
-    return sql`(CASE WHEN ${at.sql} >= 0 THEN list_extract(${x.sql}, ${at.sql} + 1) END)`;
+    return sql`(CASE WHEN ${asIndex(at)} >= 0 THEN list_extract(${x.sql}, ${asIndex(at)} + 1) END)`;
   });
 }
 
@@ -92,10 +94,11 @@ export function slice(column: ColumnOrName, start: number, count: number): Colum
 
 /** The integers or dates from `start` to `stop`, both included. Without a step it counts up or down by one. */
 export function sequence(start: ColumnOrNumber, stop: ColumnOrNumber, step?: ColumnOrNumber): Column {
-  return call("sequence", step === undefined ? [start, stop] : [start, stop, step], (from, to, by) => {
-    const stride = by ? asInteger(by) : sql`CASE WHEN ${from.sql} <= ${to.sql} THEN 1 ELSE -1 END`;
-    if (from.type === DATE) return sql`CAST(generate_series(${from.sql}, ${to.sql}, to_days(${stride})) AS DATE[])`;
-    return sql`generate_series(${from.sql}, ${to.sql}, ${stride})`;
+  return call("sequence", step === undefined ? [start, stop] : [start, stop, step], (first, last, by) => {
+    const [from, to] = alike([first, last]) as [Sql, Sql];
+    const stride = by ? asInteger(by) : sql`CASE WHEN ${from} <= ${to} THEN 1 ELSE -1 END`;
+    if (first.type !== DATE && last.type !== DATE) return sql`generate_series(${from}, ${to}, ${stride})`;
+    return sql`CAST(generate_series(${from}, ${to}, to_days(${stride})) AS DATE[])`;
   });
 }
 
@@ -121,6 +124,14 @@ function overItems(
   const item: Expression = { kind: "item", name: "x" };
   const [list, body] = [toColumn(column), toValue(apply(new Column(item)))];
   return new Column({ kind: "lambda", name: `${name}(${list.name}, x -> ${body.name})`, list, item, body, build });
+}
+
+function asItemOf(list: Operand, item: Operand): Sql {
+  return isList(list.type) ? beside(itemType(list.type))(item) : item.sql;
+}
+
+function asIndex(index: Operand): Sql {
+  return beside(INTEGER)(index);
 }
 
 function hasNull(list: Sql): Sql {

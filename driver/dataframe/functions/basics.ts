@@ -1,7 +1,8 @@
-import { sql } from "../../../function/protocol/sql-text.js";
+import { joinSql, sql } from "../../../function/protocol/sql-text.js";
+import { alike, asNumber } from "../expressions/cast.js";
 import { caseOf, Column, type ColumnOrName, type ColumnOrValue, toColumn, toValue } from "../expressions/column.js";
 import { invalidArgument } from "../refusals.js";
-import { binary, call, sqlOf, value } from "./define.js";
+import { binary, call, value } from "./define.js";
 
 /** A column by name. `"a.b"` is a column of the DataFrame aliased `a`, or a field of the struct `a`; `"*"` is all. */
 export function col<const Name extends string>(name: Name): Column<Name> {
@@ -30,19 +31,22 @@ export const not = (column: ColumnOrName): Column => new Column(toColumn(column)
 export const isnull = (column: ColumnOrName): Column => new Column(toColumn(column)).isNull();
 export const isnan = (column: ColumnOrName): Column => new Column(toColumn(column)).isNaN();
 
-export const nullif = binary("nullif", (x, y) => sql`(CASE WHEN ${x.sql} = ${y.sql} THEN NULL ELSE ${x.sql} END)`);
-export const nanvl = binary("nanvl", (x, y) => sql`(CASE WHEN isnan(${x.sql}) THEN ${y.sql} ELSE ${x.sql} END)`);
+export const nullif = binary("nullif", (x, y) => sql`(CASE WHEN ${joinSql(alike([x, y]), sql` = `)} THEN NULL ELSE ${x.sql} END)`);
+export const nanvl = binary("nanvl", (first, second) => {
+ const [x, y] = [asNumber(first).sql, asNumber(second).sql];
+ return sql`(CASE WHEN isnan(${x}) THEN ${y} ELSE ${x} END)`;
+});
 
 export function coalesce(...columns: readonly ColumnOrName[]): Column {
-  return call("coalesce", columns, (...args) => sql`coalesce(${sqlOf(args)})`);
+  return call("coalesce", columns, (...args) => sql`coalesce(${alike(args)})`);
 }
 
 /** Skips nulls. */
 export function greatest(...columns: readonly ColumnOrName[]): Column {
-  return call("greatest", columns, (...args) => sql`greatest(${sqlOf(args)})`);
+  return call("greatest", columns, (...args) => sql`greatest(${alike(args)})`);
 }
 
 /** Skips nulls. */
 export function least(...columns: readonly ColumnOrName[]): Column {
-  return call("least", columns, (...args) => sql`least(${sqlOf(args)})`);
+  return call("least", columns, (...args) => sql`least(${alike(args)})`);
 }

@@ -1,5 +1,5 @@
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
-import { asDouble, asNumber } from "../expressions/cast.js";
+import { alike, asDouble, asNumber } from "../expressions/cast.js";
 import type { Column, ColumnOrName } from "../expressions/column.js";
 import type { Operand } from "../expressions/expression.js";
 import { isFloat, isInteger } from "../expressions/sql-types.js";
@@ -63,9 +63,10 @@ export function atan2(y: ColumnOrNumber, x: ColumnOrNumber): Column {
 
 /** The remainder that is not negative, for a positive divisor. */
 export function pmod(dividend: ColumnOrNumber, divisor: ColumnOrNumber): Column {
-  return call("pmod", [dividend, divisor], (x, y) => {
-    const rest = sql`(${x.sql} % ${y.sql})`;
-    return sql`(CASE WHEN ${rest} < 0 THEN (${rest} + ${y.sql}) % ${y.sql} ELSE ${rest} END)`;
+  return call("pmod", [dividend, divisor], (...operands) => {
+    const [x, y] = alike(operands) as [Sql, Sql];
+    const rest = sql`(${x} % ${y})`;
+    return sql`(CASE WHEN ${rest} < 0 THEN (${rest} + ${y}) % ${y} ELSE ${rest} END)`;
   });
 }
 

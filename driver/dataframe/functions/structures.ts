@@ -1,11 +1,11 @@
 import { identifier, sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
-import { asText } from "../expressions/cast.js";
+import { alike, asText } from "../expressions/cast.js";
 import { Column, type ColumnOrName, toColumn } from "../expressions/column.js";
 import { callName, type Generated, type Operand } from "../expressions/expression.js";
 import { isList, isMap, isStruct } from "../expressions/sql-types.js";
 import { parseSchema, parseType, structType } from "../parse-schema.js";
 import { invalidArgument, invalidQuery } from "../refusals.js";
-import { call, sqlOf, type Unary, unary, value } from "./define.js";
+import { call, type Unary, unary, value } from "./define.js";
 
 // Structs, maps and JSON, and the functions that turn one row into several.
 
@@ -22,7 +22,7 @@ export function struct(...columns: readonly ColumnOrName[]): Column {
 export function createMap(...columns: readonly ColumnOrName[]): Column {
   if (columns.length % 2 !== 0) throw invalidArgument("createMap", "a value for each key", `${columns.length} columns`);
   return call("map", columns, (...args) => {
-    const [keys, values] = [0, 1].map((parity) => sqlOf(args.filter((_, i) => i % 2 === parity)));
+    const [keys, values] = [0, 1].map((parity) => alike(args.filter((_, i) => i % 2 === parity)));
     return sql`map([${keys!}], [${values!}])`;
   });
 }

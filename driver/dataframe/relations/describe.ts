@@ -3,7 +3,7 @@ import { asText } from "../expressions/cast.js";
 import type { Operand } from "../expressions/expression.js";
 import { BIGINT, DOUBLE, isNumeric, VARCHAR } from "../expressions/sql-types.js";
 import { columnsNamed } from "./missing-values.js";
-import { inputsOf, nameApart, type Relation } from "./relation.js";
+import { inputsOf, nameApart, operandOf, type Relation } from "./relation.js";
 
 const STATISTICS: Record<string, (column: Operand) => Operand> = {
   count: (column) => ({ sql: sql`count(${column.sql})`, type: BIGINT }),
@@ -18,8 +18,8 @@ export function describe(input: Relation, names: readonly string[] | undefined):
   const described = columnsNamed(input, names).filter(({ type }) => isNumeric(type) || type === VARCHAR);
   const lists: Sql[][] = [
     Object.keys(STATISTICS).map(stringLiteral),
-    ...described.map(({ sqlName, type }) =>
-      Object.values(STATISTICS).map((statistic) => asText(statistic({ sql: identifier(sqlName), type }))),
+    ...described.map((column) =>
+      Object.values(STATISTICS).map((statistic) => asText(statistic(operandOf(column)))),
     ),
   ];
   const columns = nameApart([{ name: "summary" }, ...described].map(({ name }) => ({ name, type: VARCHAR })));

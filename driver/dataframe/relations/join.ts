@@ -2,13 +2,14 @@ import { identifier, joinSql, sql, type Sql } from "../../../function/protocol/s
 import type { Catalog } from "../catalog.js";
 import { bindCondition } from "../expressions/bind.js";
 import { type Output, passThrough } from "../expressions/bind-outputs.js";
-import { partsOf, type Expression } from "../expressions/expression.js";
+import { alike } from "../expressions/cast.js";
+import { type Expression, partsOf } from "../expressions/expression.js";
 import { bothSides, descendantsOf, findColumn } from "../expressions/find-column.js";
 import { Scope } from "../expressions/scope.js";
 import { isFloat, isWideInteger } from "../expressions/sql-types.js";
 import { invalidArgument, invalidQuery } from "../refusals.js";
 import { project } from "./project.js";
-import { type Attribute, nameApart, type Relation, sqlNames } from "./relation.js";
+import { type Attribute, nameApart, operandOf, type Relation, sqlNames } from "./relation.js";
 
 const KEYWORDS = {
   inner: sql`INNER`,
@@ -93,12 +94,12 @@ export async function joinUsing(
     checkKeyTypes(a, b);
     return [a, b] as const;
   });
-  const equalities = keys.map(([a, b]) => sql`${identifier(a.sqlName)} = ${identifier(b.sqlName)}`);
+  const equalities = keys.map((key) => joinSql(alike(key.map(operandOf)), sql` = `));
   const joined = await pair.join(type, joinSql(equalities, sql` AND `));
 
   const shown = keys.map(([a, b]): Output => {
     if (type !== "full") return passThrough(type === "right" ? b : a);
-    return { name: a.name, sql: sql`coalesce(${sqlNames([a, b])})` };
+    return { name: a.name, sql: sql`coalesce(${alike([a, b].map(operandOf))})` };
   });
   const isKey = (column: Attribute): boolean => keys.some((key) => key.includes(column));
   const isShown = (column: Attribute): boolean => shown.some((key) => key.sql === identifier(column.sqlName));

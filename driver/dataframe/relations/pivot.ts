@@ -1,7 +1,7 @@
 import { identifier, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import type { Catalog } from "../catalog.js";
 import { passThrough } from "../expressions/bind-outputs.js";
-import { asText } from "../expressions/cast.js";
+import { asText, cast } from "../expressions/cast.js";
 import type { Expression } from "../expressions/expression.js";
 import { literal, type Value } from "../expressions/literal.js";
 import { Scope } from "../expressions/scope.js";
@@ -36,7 +36,7 @@ export async function pivot(
   const tall = await aggregate(catalog, input, { kind: "groupBy", keys: [...keys, column] }, aggregates);
   const keyColumns = tall.columns.slice(0, keys.length);
   const [pivoted, ...measures] = tall.columns.slice(keys.length);
-  const headings = values?.map(toHeading) ?? (await findHeadings(catalog, input, column));
+  const headings = values?.map((value) => toHeading(value, pivoted!.type)) ?? (await findHeadings(catalog, input, column));
   const cells = headings.flatMap(({ name, value }) =>
     measures.map((measure) => ({
       name: measures.length === 1 ? name : `${name}_${measure.name}`,
@@ -49,9 +49,13 @@ export async function pivot(
   return project(new Scope(catalog, tall.columns), tall, outputs, sql`GROUP BY ${groups}`);
 }
 
-function toHeading(value: Value): Heading {
-  const { name, sql: text } = literal(value);
-  return { name: value === null ? "null" : name, value: text };
+/** As in Spark, a value is cast to the type of the pivot column. */
+function toHeading(value: Value, type: Sql): Heading {
+  return { name: nameOf(value), value: cast(literal(value), type) };
+}
+
+function nameOf(value: Value): string {
+  return value === null ? "null" : literal(value).name;
 }
 
 /** The values travel as DuckDB's text, which keeps the digits that JavaScript would lose. */
@@ -67,7 +71,7 @@ async function findHeadings(catalog: Catalog, input: Relation, column: Expressio
     throw invalidQuery(`${column.name} has over ${MAX_PIVOT_VALUES} values. Pass pivot() the ones that you want.`);
   }
   return (rows as (string | null)[][]).map(([name = null, text = null]) => ({
-    name: toHeading(name).name,
+    name: nameOf(name),
     value: sql`CAST(${literal(text).sql} AS ${type})`,
   }));
 }

@@ -35,6 +35,10 @@ export function visibleColumns({ columns }: Pick<Relation, "columns">): Attribut
   return columns.filter((column) => !column.isHidden);
 }
 
+export function operandOf({ sqlName, type }: Attribute): { readonly sql: Sql; readonly type: Sql } {
+  return { sql: identifier(sqlName), type };
+}
+
 export function sqlNames(columns: readonly Attribute[]): Sql[] {
   return columns.map((column) => identifier(column.sqlName));
 }

@@ -1,10 +1,12 @@
 import { identifier, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import type { Catalog } from "../catalog.js";
+import { beside } from "../expressions/cast.js";
+import type { Operand } from "../expressions/expression.js";
 import { findColumn, sameName } from "../expressions/find-column.js";
 import { Scope } from "../expressions/scope.js";
 import { listNames } from "../nearest-names.js";
 import { invalidQuery } from "../refusals.js";
-import { type Attribute, inputsOf, nameApart, type Relation, visibleColumns } from "./relation.js";
+import { type Attribute, inputsOf, nameApart, operandOf, type Relation, visibleColumns } from "./relation.js";
 
 /** A column of the result, and where each side has it. */
 type Match = readonly [left: Attribute | undefined, right: Attribute | undefined];
@@ -44,20 +46,21 @@ async function combine(
   matches: readonly Match[],
 ): Promise<Relation> {
   const columns = nameApart(matches.map(([a, b]) => (a ?? b)!));
-  const operation = (item: (column: Attribute) => Sql, from: readonly [Sql, Sql]): Sql => {
+  const operation = (read: (column: Attribute) => Operand, from: readonly [Sql, Sql]): Sql => {
     const [first, second] = from.map((input, side) => {
       const items = matches.map((match, i) => {
-        return sql`${match[side] ? item(match[side]) : sql`NULL`} AS ${identifier(columns[i]!.sqlName)}`;
+        const convert = beside(...match.flatMap((column) => column?.type ?? []));
+        return sql`${match[side] ? convert(read(match[side])) : sql`NULL`} AS ${identifier(columns[i]!.sqlName)}`;
       });
       return sql`SELECT ${items} FROM ${input}`;
     });
     return sql`${first!} ${operator} ${second!}`;
   };
   const fields = await new Scope(catalog, left.columns).describe((input) =>
-    operation(({ type }) => sql`CAST(NULL AS ${type})`, [input, input]),
+    operation(({ type }) => ({ sql: sql`CAST(NULL AS ${type})`, type }), [input, input]),
   );
   return {
-    sql: operation(({ sqlName }) => identifier(sqlName), [sql`(${left.sql})`, sql`(${right.sql})`]),
+    sql: operation(operandOf, [sql`(${left.sql})`, sql`(${right.sql})`]),
     columns: columns.map((column, i) => ({ ...column, type: fields[i]!.type })),
     ...inputsOf(left, right),
   };

@@ -11,6 +11,7 @@ const answers: Record<string, Record<string, unknown>> = load("answers");
 /** Where docs/dataframes.md says that the answer is not Spark's, and what it is instead. */
 const DIFFERENCES: Record<string, unknown> = {
   "F.corr('i', lit(1))": [NaN],
+  "col('i').plus('2.7')": [9.7, -4.3, 2.7, null, 127.7, 9.7],
   "staff.groupBy('dept').agg(F.sum('pay')).orderBy(F.sum('pay').desc())": "refused",
   "staff.groupBy('dept').agg(F.sum('pay').as('total')).where(F.count('*').gt(1)).orderBy('dept')": "refused",
   "staff.groupBy('boss').pivot('dept', ['eng', 'law']).agg(F.collectList('pay')).orderBy('boss')": [
