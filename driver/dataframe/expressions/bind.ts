@@ -86,10 +86,14 @@ export async function bindCondition(scope: Scope, condition: Expression, items?:
 }
 
 export async function bindOrder(scope: Scope, keys: readonly Expression[]): Promise<Sql> {
-  const operands = await bindOperands(
-    scope,
-    keys.map((key) => (key.kind === "sort" ? key.of : key)),
-  );
+  return orderClause(keys, await bindOperands(scope, keys.map(withoutDirection)));
+}
+
+function withoutDirection(key: Expression): Expression {
+  return key.kind === "sort" ? key.of : key;
+}
+
+function orderClause(keys: readonly Expression[], operands: readonly Operand[]): Sql {
   // A constant orders nothing, and DuckDB refuses a bare one.
   const parts = keys.map((key, i) => {
     const { sql: text, type } = operands[i]!;
@@ -129,9 +133,16 @@ async function bindText(scope: Scope, text: string): Promise<Sql> {
 }
 
 async function bindWindow(scope: Scope, { partitionBy, orderBy, frame = sql`` }: WindowDefinition): Promise<Sql> {
-  const keys = (await bindOperands(scope, partitionBy)).map((key) => key.sql);
+  const keys = (await bindWindowKeys(scope, partitionBy)).map((key) => key.sql);
   const partition = keys.length > 0 ? sql`PARTITION BY ${keys}` : sql``;
-  return sql`OVER (${partition} ${orderBy.length > 0 ? await bindOrder(scope, orderBy) : sql``} ${frame})`;
+  const sortKeys = await bindWindowKeys(scope, orderBy.map(withoutDirection));
+  return sql`OVER (${partition} ${sortKeys.length > 0 ? orderClause(orderBy, sortKeys) : sql``} ${frame})`;
+}
+
+async function bindWindowKeys(scope: Scope, keys: readonly Expression[]): Promise<Operand[]> {
+  return (await bindOperands(scope, keys)).map((key, i) =>
+    key.column === undefined && VOLATILE_CALL.test(key.sql) ? { ...key, sql: scope.useWindowKey(keys[i]!, key) } : key,
+  );
 }
 
 /**

@@ -1,8 +1,9 @@
 import { type Field, identifier, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { type Catalog, viewsIn, withViews } from "../catalog.js";
 import type { Query } from "../../planner/query.js";
+import { invalidQuery } from "../refusals.js";
 import { type Attribute, inputsOf } from "../relations/relation.js";
-import type { ExpressionOf, UdfDefinition } from "./expression.js";
+import type { Expression, ExpressionOf, Operand, UdfDefinition } from "./expression.js";
 import { findColumn, findDescendant, type Found, toPath } from "./find-column.js";
 import type { SyntaxNode } from "./syntax-tree.js";
 
@@ -16,6 +17,15 @@ export class Scope {
   readonly #variables: Field[] = [];
   readonly #views = new Set<Sql>();
   #needs: Omit<Query, "sql"> = { sources: [], udfs: [] };
+  /** Only a projection has these. */
+  #windowKeys: Map<Expression, { readonly name: Sql; readonly value: Sql }> | undefined;
+
+  /** For a SELECT with no other clause, which reads from `withWindowKeys(input)`. */
+  static ofProjection(catalog: Catalog, columns: readonly Attribute[]): Scope {
+    const scope = new Scope(catalog, columns);
+    scope.#windowKeys = new Map();
+    return scope;
+  }
 
   /** A name is looked for in each tier in turn. */
   constructor(catalog: Catalog, ...tiers: readonly (readonly Attribute[])[]) {
@@ -51,7 +61,21 @@ export class Scope {
     this.#needs = inputsOf(this.#needs, views);
   }
 
-  /** A name for the parameter of a lambda. */
+  /** DuckDB refuses a udf or `rand()` as the key of a window, so this names a column that is computed beneath it. */
+  useWindowKey(key: Expression, { sql: value, type }: Operand): Sql {
+    if (!this.#windowKeys) {
+      throw invalidQuery(`Only select() and withColumn() can have a window over ${key.name}. Make it a column first.`);
+    }
+    if (!this.#windowKeys.has(key)) this.#windowKeys.set(key, { name: this.newVariable(type), value });
+    return this.#windowKeys.get(key)!.name;
+  }
+
+  withWindowKeys(input: Sql): Sql {
+    const keys = [...(this.#windowKeys?.values() ?? [])].map(({ name, value }) => sql`${value} AS ${name}`);
+    return keys.length === 0 ? input : sql`SELECT *, ${keys} FROM (${input})`;
+  }
+
+  /** A name for the parameter of a lambda, or for the key of a window. */
   newVariable(type: Sql): Sql {
     const name = `#variable${this.#variables.length}`;
     this.#variables.push({ name, type });

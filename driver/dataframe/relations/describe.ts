@@ -18,9 +18,7 @@ export function describe(input: Relation, names: readonly string[] | undefined):
   const described = columnsNamed(input, names).filter(({ type }) => isNumeric(type) || type === VARCHAR);
   const lists: Sql[][] = [
     Object.keys(STATISTICS).map(stringLiteral),
-    ...described.map((column) =>
-      Object.values(STATISTICS).map((statistic) => asText(statistic(operandOf(column)))),
-    ),
+    ...described.map((column) => Object.values(STATISTICS).map((statistic) => asText(statistic(operandOf(column))))),
   ];
   const columns = nameApart([{ name: "summary" }, ...described].map(({ name }) => ({ name, type: VARCHAR })));
   const items = columns.map(({ sqlName }, i) => sql`unnest([${lists[i]!}]) AS ${identifier(sqlName)}`);

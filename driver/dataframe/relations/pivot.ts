@@ -36,7 +36,8 @@ export async function pivot(
   const tall = await aggregate(catalog, input, { kind: "groupBy", keys: [...keys, column] }, aggregates);
   const keyColumns = tall.columns.slice(0, keys.length);
   const [pivoted, ...measures] = tall.columns.slice(keys.length);
-  const headings = values?.map((value) => toHeading(value, pivoted!.type)) ?? (await findHeadings(catalog, input, column));
+  const headings =
+    values?.map((value) => toHeading(value, pivoted!.type)) ?? (await findHeadings(catalog, input, column));
   const cells = headings.flatMap(({ name, value }) =>
     measures.map((measure) => ({
       name: measures.length === 1 ? name : `${name}_${measure.name}`,

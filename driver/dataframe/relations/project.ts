@@ -8,13 +8,13 @@ import { invalidQuery } from "../refusals.js";
 import { type Attribute, type Dropped, nameApart, type Relation, visibleColumns } from "./relation.js";
 
 export async function select(catalog: Catalog, input: Relation, expressions: readonly Expression[]): Promise<Relation> {
-  const scope = new Scope(catalog, input.columns);
+  const scope = Scope.ofProjection(catalog, input.columns);
   return project(scope, input, await bindOutputs(scope, expressions));
 }
 
 /** A new column takes the place of any that has its name, or else goes last. */
 export async function withColumns(catalog: Catalog, input: Relation, added: readonly Expression[]): Promise<Relation> {
-  const scope = new Scope(catalog, input.columns);
+  const scope = Scope.ofProjection(catalog, input.columns);
   const outputs = await bindOutputs(scope, added);
   const replacing = (column: Attribute): Output | undefined =>
     outputs.find(({ name }) => !column.isHidden && sameName(name, column.name));
@@ -93,9 +93,10 @@ export async function project(
       extraItems.push(...renamed.map((to, i) => sql`${identifier(dropped[i]!.sqlName)} AS ${identifier(to.sqlName)}`));
       return renamed;
     });
-    return { sql: scope.query(sql`SELECT ${[...items, ...extraItems]} FROM (${earlier.sql})`).sql, tiers };
+    const select = sql`SELECT ${[...items, ...extraItems]} FROM (${scope.withWindowKeys(earlier.sql)})`;
+    return { sql: scope.query(select).sql, tiers };
   }
 
-  const query = scope.query(selectFrom(sql`(${input.sql})`), input);
+  const query = scope.query(selectFrom(sql`(${scope.withWindowKeys(input.sql)})`), input);
   return { ...query, columns, withDropped: clauses === undefined ? withDropped : undefined };
 }

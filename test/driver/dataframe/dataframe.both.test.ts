@@ -1,4 +1,4 @@
-import { broadcast, col, F, lit, taskContext, udf } from "flashover";
+import { broadcast, col, F, lit, taskContext, udf, Window } from "flashover";
 import { describe, expect, test } from "vitest";
 import { failureOf, startContext, useContext } from "../../support/context.js";
 
@@ -178,6 +178,20 @@ describe("udf", () => {
     expect(calls.value).toBe(3000);
     expect(await df.orderBy("root").collect()).toHaveLength(101);
     expect(calls.value).toBe(6000);
+  });
+
+  test("can be the key of a window, as rand() can, and runs once for each row", async () => {
+    const calls = context().accumulator(0);
+    const parity = udf((n) => (calls.add(1), n % 2), "int");
+    const window = Window.partitionBy(parity("n")).orderBy(udf((n) => -n, "int")("n").desc());
+    const ranked = numbers(6).select(F.rank().over(window).as("rank"), F.sum("n").over(window).plus(1).as("total"));
+    expect((await ranked.orderBy("n").collect()).map(Object.values).join(" ")).toBe("1,1 1,2 2,3 2,5 3,7 3,10");
+    expect(calls.value).toBe(6);
+    const shuffled = numbers(40).withColumn("place", F.rowNumber().over(Window.orderBy(F.rand())));
+    const places = (await shuffled.orderBy("n").collect()).map(({ place }) => Number(place));
+    const inOrder = places.map((_, i) => i + 1);
+    expect(places).not.toEqual(inOrder);
+    expect(places.toSorted((a, b) => a - b)).toEqual(inOrder);
   });
 
   test("does not run again beneath a cache, until it is dropped", async () => {

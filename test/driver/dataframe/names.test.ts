@@ -32,6 +32,7 @@ describe("a query that cannot run", () => {
     [(df) => df.select(F.max("id")).orderBy("boss"), 'no column "boss"'],
     [(df) => df.groupBy("boss").count().orderBy("id"), 'no column "id"'],
     [(df) => df.select(F.rank().over(Window.orderBy("i"))), 'Nearest: "id"'],
+    [(df) => df.orderBy(F.rank().over(Window.orderBy(F.rand()))), "window over rand(). Make it a column first"],
     [(df) => df.join(df.select("id"), "name"), 'no column "name". Nearest: "id"'],
     [(df) => df.join(staff(), "id").drop("id").select("id"), 'no column "id"'],
     [(df) => df.join(staff(), "id").select("name"), '"name" is ambiguous'],
