@@ -3,20 +3,9 @@ import { encodeRows, reviveRows, unpackRows, writeRows } from "../../function/pr
 import type { BroadcastData } from "../../function/protocol/codec/shipment.js";
 import { FlashoverError } from "../../function/protocol/errors.js";
 import { formatBytes } from "../../function/protocol/format-bytes.js";
-import type { ObjectStore } from "../../function/storage/object-store.js";
-import type { Scratch } from "../scratch.js";
-import type { Settings } from "../settings.js";
 import { mapStacks } from "./map-stack.js";
 import { Parcels } from "./parcels.js";
-import type { Shipper } from "./shipper.js";
-
-export interface ShipperOptions {
-  readonly settings: Settings;
-  readonly scratch: Scratch;
-  readonly store: ObjectStore;
-  /** Called when a capture reaches the AWS SDK. */
-  readonly onAwsUse: () => void;
-}
+import type { Shipper, ShipperOptions } from "./shipper.js";
 
 /** While a container decodes a broadcast it holds the bytes, the graph and the value. */
 const BROADCAST_SHARE_OF_MEMORY = 1 / 3;

@@ -5,14 +5,14 @@ import { FlashoverError } from "../../function/protocol/errors.js";
 import type { ParcelRef } from "../../function/protocol/parcel.js";
 import type { Location } from "../../function/storage/object-store.js";
 import { callSite } from "../call-site.js";
+import { once } from "../once.js";
 import { Bindings } from "./bindings.js";
 import { CaptureWarnings } from "./capture-warnings.js";
-import type { ShipperOptions } from "./create-shipper.js";
 import { DriverIdentities } from "./driver-identities.js";
 import { adoptCaller } from "./modules/file-owner.js";
 import { ModuleStore } from "./modules/module-store.js";
 import type { Surroundings } from "./shipment-rules.js";
-import type { BroadcastStandIn, Capture } from "./shipper.js";
+import type { BroadcastStandIn, Capture, ShipperOptions } from "./shipper.js";
 import { type BoundValue, writeShipment } from "./write-shipment.js";
 
 /** What else a task will load when it opens a shipment. */
@@ -26,19 +26,6 @@ interface KnownClass {
   /** The user's call that first met it. */
   readonly site: string;
   isNew: boolean;
-}
-
-/** Runs `attempt` until it first succeeds, and then lets go of it, and of all that it holds. */
-function untilSuccess<T>(attempt: (() => Promise<T>) | undefined): () => Promise<T> {
-  let result: Promise<T> | undefined;
-  return () => {
-    if (!result)
-      (result = attempt!()).then(
-        () => (attempt = undefined),
-        () => (result = undefined),
-      );
-    return result;
-  };
 }
 
 /** Stores captures, and the classes, lazy values and broadcasts that they reach. */
@@ -64,7 +51,7 @@ export class Parcels {
   }
 
   capture(value: unknown): Capture {
-    const store = untilSuccess(async () => {
+    const store = once(async () => {
       const { bytes, needs } = await this.#write(this.#bound.get(capture)!);
       const parcel = { location: await this.#options.scratch.put("parcels", bytes) };
       this.#bound.delete(capture);
@@ -137,7 +124,7 @@ export class Parcels {
 
   #defineLazy(id: string, bound: BoundValue): void {
     const { store, scratch } = this.#options;
-    const write = untilSuccess(async () => {
+    const write = once(async () => {
       const { bytes, needs } = await this.#write(bound);
       await store.write(lazyLocation(scratch.folder, id), bytes);
       return needs;

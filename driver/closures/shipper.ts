@@ -1,5 +1,7 @@
 import type { ParcelRef, ThrownValue } from "../../function/protocol/parcel.js";
-import type { Location } from "../../function/storage/object-store.js";
+import type { Location, ObjectStore } from "../../function/storage/object-store.js";
+import type { Scratch } from "../scratch.js";
+import type { Settings } from "../settings.js";
 
 /** A value on its way to tasks. The variables that its functions name are already bound. */
 export interface Capture {
@@ -19,6 +21,14 @@ export interface BroadcastStandIn {
 export interface LazyStandIn {
   readonly kind: "lazy";
   readonly build: Capture;
+}
+
+export interface ShipperOptions {
+  readonly settings: Settings;
+  readonly scratch: Scratch;
+  readonly store: ObjectStore;
+  /** Called when a capture reaches the AWS SDK. */
+  readonly onAwsUse: () => void;
 }
 
 /** Turns the user's functions and values into bytes, and back. */

@@ -84,7 +84,7 @@ function checkDistinct(fields: Field[]): Field[] {
   for (const { name } of fields) {
     const other = seen.get(checkName("createDataFrame", name).toLowerCase());
     if (other !== undefined) {
-      const message = `The names ${listNames([other, name])} are the same to SQL, which ignores case. Rename one.`;
+      const message = `A name is used twice: ${listNames([other, name])} are the same to SQL. Rename one.`;
       throw new FlashoverError("INVALID_ARGUMENT", message);
     }
     seen.set(name.toLowerCase(), name);

@@ -106,8 +106,8 @@ class TypeParser {
     if (this.#tokens[0] !== "(") return sql`DECIMAL(10,0)`;
     const [width, scale] = this.#bracketed(() => [this.#number(), this.#accept(",") ? this.#number() : 0] as const);
     if (width < 1 || width > MAX_DECIMAL_WIDTH || scale > width) {
- this.#fail(`a decimal has 1 to ${MAX_DECIMAL_WIDTH} digits, its scale among them`);
-}
+      this.#fail(`a decimal has 1 to ${MAX_DECIMAL_WIDTH} digits, its scale among them`);
+    }
     return sql`DECIMAL(${width},${scale})`;
   }
 

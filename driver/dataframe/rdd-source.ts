@@ -1,5 +1,6 @@
 import { mergeShapes, NO_SHAPE, type Shape, shapeOfRows } from "../../function/protocol/sql-values/shape.js";
 import type { Job } from "../engine.js";
+import { once } from "../once.js";
 import type { Source } from "../planner/query.js";
 import { rddFromPartitions, storePartitions } from "../rdd/bridge.js";
 import type { RDD } from "../rdd/rdd.js";
@@ -8,7 +9,6 @@ import { SharedResult } from "../shared-result.js";
 import type { StoredPartitions } from "../stored-partitions.js";
 import { type Catalog, newTableName } from "./catalog.js";
 import { declaredFields, fieldsOfShape, type Schema } from "./infer-fields.js";
-import { once } from "./once.js";
 
 type RddSource = Extract<Source, { kind: "partitions" }>;
 

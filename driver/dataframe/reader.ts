@@ -1,5 +1,3 @@
-import { FlashoverError } from "../../function/protocol/errors.js";
-import type { Field } from "../../function/protocol/sql-text.js";
 import type { CsvOptions, RecordOptions, TextFormat } from "../../function/protocol/text-format.js";
 import { checkArgument } from "../check-argument.js";
 import { checkOptions, COUNT, FLAG, oneOf, STRING, type Rule } from "../check-options.js";
@@ -8,10 +6,10 @@ import { CHARACTER, DATE_FORMAT, ENCODING } from "../files/option-rules.js";
 import { openParquet } from "../files/parquet/open-parquet.js";
 import { resolvePath } from "../files/resolve-path.js";
 import { openTextTable } from "../files/text/open-text-table.js";
+import { once } from "../once.js";
 import type { FileTable } from "../planner/file-table.js";
 import type { DataFrame } from "./dataframe.js";
-import { once } from "./once.js";
-import { parseSchema } from "./parse-schema.js";
+import { declaredFields } from "./infer-fields.js";
 import type { Row } from "./row-types.js";
 
 interface SchemaOption {
@@ -79,7 +77,7 @@ export class DataFrameReader {
   }
 
   #readText<R extends object>(path: string | readonly string[], format: TextFormat, schema?: string): DataFrame<R> {
-    const fields = schema === undefined ? undefined : checkUnique(parseSchema(schema));
+    const fields = declaredFields(`read.${format.kind}`, schema);
     return this.#read(path, (paths) => openTextTable(this.#engine, paths, format, fields));
   }
 
@@ -90,11 +88,4 @@ export class DataFrameReader {
     const paths = [path].flat().map(resolvePath);
     return this.#fromFiles(once(() => open(paths))).as<R>();
   }
-}
-
-function checkUnique(fields: Field[]): Field[] {
-  const names = fields.map(({ name }) => name.toLowerCase());
-  const twice = names.find((name, at) => names.indexOf(name) !== at);
-  if (twice === undefined) return fields;
-  throw new FlashoverError("INVALID_ARGUMENT", `The \`schema\` has the column "${twice}" twice. Rename one of them.`);
 }

@@ -1,10 +1,10 @@
 import { FlashoverError } from "../../function/protocol/errors.js";
 import { callSite } from "../call-site.js";
+import { once } from "../once.js";
 import type { Query } from "../planner/query.js";
 import { type Catalog, snapshot } from "./catalog.js";
 import type { Expression } from "./expressions/expression.js";
 import { listNames } from "./nearest-names.js";
-import { once } from "./once.js";
 import { invalidQuery } from "./refusals.js";
 import { type Relation, toQuery, visibleColumns } from "./relations/relation.js";
 import { mark } from "./relations/sources.js";

@@ -4,6 +4,8 @@ import type { Shipper } from "../closures/shipper.js";
 import type { Emit, RunEvent } from "../reports/events.js";
 import type { Account } from "./account.js";
 
+const MAX_DISPLAYED_CHARS = 500;
+
 type Part = Extract<RunEvent, { type: "accumulatorChanged" }>["parts"][number];
 
 interface FinishedStage {
@@ -94,8 +96,6 @@ export class Ledger {
 }
 
 function display(value: unknown): string {
-  return inspect(value, { maxArrayLength: 20, maxStringLength: 200, breakLength: Infinity, compact: true }).slice(
-    0,
-    500,
-  );
+  const text = inspect(value, { maxArrayLength: 20, maxStringLength: 200, breakLength: Infinity, compact: true });
+  return text.slice(0, MAX_DISPLAYED_CHARS);
 }

@@ -86,11 +86,7 @@ class TaskUnpacker implements Unpacker {
   }
 
   async #fetch(location: Location): Promise<Shipment> {
-    const { cache, store } = this.#resources;
-    const stored = await cache.get(location, async () => {
-      const bytes = await store.read(location);
-      return { value: unpack<Shipment | RefusedShipment>(bytes), sizeBytes: bytes.length * UNPACKED_RATIO };
-    });
+    const stored = await this.#readCached<Shipment | RefusedShipment>(location);
     if ("refusal" in stored) throw new FlashoverError(stored.code, stored.refusal);
     return stored;
   }
@@ -123,17 +119,17 @@ class TaskUnpacker implements Unpacker {
   async #prepareClasses(ids: readonly string[], waiting: Waiting): Promise<void> {
     for (const id of ids) {
       if (this.#readyClasses.has(id)) continue;
-      await this.#open(await this.#locateClass(id), waiting);
+      const index = await this.#readCached<ReadonlyMap<string, Location>>(this.#resources.classes!);
+      await this.#open(index.get(id)!, waiting);
     }
   }
 
-  async #locateClass(id: string): Promise<Location> {
-    const { cache, store, classes } = this.#resources;
-    const index = await cache.get(classes!, async () => {
-      const bytes = await store.read(classes!);
-      return { value: unpack<ReadonlyMap<string, Location>>(bytes), sizeBytes: bytes.length * UNPACKED_RATIO };
+  #readCached<T>(location: Location): Promise<T> {
+    const { cache, store } = this.#resources;
+    return cache.get(location, async () => {
+      const bytes = await store.read(location);
+      return { value: unpack<T>(bytes), sizeBytes: bytes.length * UNPACKED_RATIO };
     });
-    return index.get(id)!;
   }
 
   /** A container has one copy of a class, so the operators of a task cannot each give it their own variables. */

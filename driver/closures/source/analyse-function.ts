@@ -50,7 +50,7 @@ function analyse(source: string): Analysis {
     !contains(thisOwner(part, parents), node) || thisOwner(part, parents) === node;
   const isThis = (part: AnyNode): boolean =>
     part.type === "ThisExpression" || (part.type === "MetaProperty" && part.meta.name === "new");
-  if (live.some((part) => (isThis(part) || part.type === "Super") && !ownsThis(part))) throw OUTER_THIS();
+  if (live.some((part) => (isThis(part) || part.type === "Super") && !ownsThis(part))) throw new Unsendable(OUTER_THIS);
   for (const variable of variables)
     if (Object.hasOwn(HIDDEN, variable.name)) throw new Unsendable(HIDDEN[variable.name]!);
 
@@ -115,11 +115,10 @@ function editAssigned({ name, assignment, identifiers }: FreeVariable, { parents
   });
 }
 
-const OUTER_THIS = (): Unsendable =>
-  new Unsendable({
-    what: "an arrow function that uses the `this` of the code around it, which cannot be read from outside",
-    fix: "Copy what it needs into a variable first, as in `const { rate } = this`, or use `const self = this`.",
-  });
+const OUTER_THIS = {
+  what: "an arrow function that uses the `this` of the code around it, which cannot be read from outside",
+  fix: "Copy what it needs into a variable first, as in `const { rate } = this`, or use `const self = this`.",
+};
 
 /** Names through which a function reaches variables that its text does not show. */
 const HIDDEN: Readonly<Record<string, { what: string; fix: string }>> = {

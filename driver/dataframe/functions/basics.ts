@@ -31,10 +31,13 @@ export const not = (column: ColumnOrName): Column => new Column(toColumn(column)
 export const isnull = (column: ColumnOrName): Column => new Column(toColumn(column)).isNull();
 export const isnan = (column: ColumnOrName): Column => new Column(toColumn(column)).isNaN();
 
-export const nullif = binary("nullif", (x, y) => sql`(CASE WHEN ${joinSql(alike([x, y]), sql` = `)} THEN NULL ELSE ${x.sql} END)`);
+export const nullif = binary(
+  "nullif",
+  (x, y) => sql`(CASE WHEN ${joinSql(alike([x, y]), sql` = `)} THEN NULL ELSE ${x.sql} END)`,
+);
 export const nanvl = binary("nanvl", (first, second) => {
- const [x, y] = [asNumber(first).sql, asNumber(second).sql];
- return sql`(CASE WHEN isnan(${x}) THEN ${y} ELSE ${x} END)`;
+  const [x, y] = [asNumber(first).sql, asNumber(second).sql];
+  return sql`(CASE WHEN isnan(${x}) THEN ${y} ELSE ${x} END)`;
 });
 
 export function coalesce(...columns: readonly ColumnOrName[]): Column {

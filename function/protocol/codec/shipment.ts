@@ -1,6 +1,5 @@
 import type { Location } from "../../storage/object-store.js";
-import type { ErrorCode } from "../errors.js";
-import { FlashoverError } from "../errors.js";
+import { type ErrorCode, FlashoverError } from "../errors.js";
 import { taskContext } from "../task-context.js";
 import type { Graph } from "./graph.js";
 

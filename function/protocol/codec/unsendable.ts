@@ -3,15 +3,11 @@ export type Step = PropertyKey | { readonly variable: string };
 
 /** Says why a value cannot travel. The graph writer adds the path to it, and its caller words the error. */
 export class Unsendable extends Error {
-  /** Completes "it is ...". */
-  readonly what: string;
-  readonly fix: string;
   path: readonly Step[] = [];
 
+  /** `what` completes "it is ...". */
   constructor({ what, fix }: { readonly what: string; readonly fix: string }) {
     super(`it is ${what}.\n${fix}`);
-    this.what = what;
-    this.fix = fix;
   }
 }
 
