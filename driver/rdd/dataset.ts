@@ -1,7 +1,7 @@
 import type { Capture } from "../closures/shipper.js";
 import type { Engine, Job } from "../engine.js";
 import { SharedResult } from "../shared-result.js";
-import { pipe, startPipeline, storedPartitions, type Pipeline, type Step } from "./pipeline.js";
+import { pipeAll, startPipeline, storedPartitions, type Pipeline, type Step } from "./pipeline.js";
 import { storePipeline } from "./run-pipeline.js";
 
 export interface Lineage {
@@ -11,6 +11,8 @@ export interface Lineage {
   /** What `explain()` calls the movement of rows beneath it. */
   readonly exchange?: string;
   readonly captures?: readonly Capture[];
+  /** Given when the dataset is its one input with one more operator. */
+  readonly step?: Step;
   /** Runs whatever stages must come first, or finds that they have run. */
   readonly resolve: (job: Job) => Promise<Pipeline>;
 }
@@ -46,14 +48,15 @@ export class Dataset {
   }
 
   /** This dataset with one more operator. */
-  extend(step: Omit<Step, "id">): Dataset {
-    const { operator, name } = step;
-    const id = this.engine.nextSourceId();
+  extend(given: Omit<Step, "id">): Dataset {
+    const { operator, name } = given;
+    const step = { ...given, id: this.engine.nextSourceId() };
     return new Dataset(this.engine, {
       name,
       inputs: [this],
       captures: "fn" in operator ? [operator.fn] : [],
-      resolve: async (job) => pipe(await this.resolve(job), { ...step, id }),
+      step,
+      resolve: (job) => Dataset.#resolveRun(this, step, job),
     });
   }
 
@@ -75,5 +78,13 @@ export class Dataset {
     );
     for (const dataset of unsealed) dataset.#isSealed = true;
     return this.resolve(job);
+  }
+
+  /** Adds a whole run of steps at once. One at a time, the copying would grow with the square of its length. */
+  static async #resolveRun(input: Dataset, last: Step, job: Job): Promise<Pipeline> {
+    const steps = [last];
+    let start = input;
+    for (; start.lineage.step && !start.isCached; start = start.lineage.inputs[0]!) steps.push(start.lineage.step);
+    return pipeAll(await start.resolve(job), steps.reverse());
   }
 }

@@ -76,17 +76,24 @@ export function mergePipelines(name: string, inputs: readonly Pipeline[], partit
   });
 }
 
-export function pipe(pipeline: Pipeline, { id, operator, name, keepsKeys = false }: Step): Pipeline {
+export function pipe(pipeline: Pipeline, step: Step): Pipeline {
+  return pipeAll(pipeline, [step]);
+}
+
+/** Copies each recipe once, however many steps it adds. */
+export function pipeAll(pipeline: Pipeline, steps: readonly Step[]): Pipeline {
+  const keepsPieces = steps.every(({ operator }) => worksOnPieces(operator));
   const partitions = pipeline.partitions.map(({ recipe, bytes, pieces }, partition) => {
-    const extend = ({ source, steps }: Recipe): Recipe => ({ source, steps: [...steps, { operator: id, partition }] });
-    return { recipe: extend(recipe), bytes, pieces: worksOnPieces(operator) ? pieces?.map(extend) : undefined };
+    const added = steps.map(({ id }) => ({ operator: id, partition }));
+    const extend = ({ source, steps: earlier }: Recipe): Recipe => ({ source, steps: [...earlier, ...added] });
+    return { recipe: extend(recipe), bytes, pieces: keepsPieces ? pieces?.map(extend) : undefined };
   });
   return {
     ...pipeline,
     partitions,
-    operators: new Map(pipeline.operators).set(id, operator),
-    names: name ? [...pipeline.names, name] : pipeline.names,
-    isHashed: pipeline.isHashed && keepsKeys,
+    operators: new Map([...pipeline.operators, ...steps.map(({ id, operator }) => [id, operator] as const)]),
+    names: [...pipeline.names, ...steps.flatMap(({ name }) => name ?? [])],
+    isHashed: pipeline.isHashed && steps.every(({ keepsKeys }) => keepsKeys),
   };
 }
 
