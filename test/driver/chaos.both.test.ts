@@ -82,7 +82,7 @@ test.runIf(canProxy)(
     };
     const [invokeFault, s3Fault] = [nextFault(INVOKE_FAULTS, 0.2), nextFault(S3_FAULTS, 0.08)];
 
-    async function invoke(send, envelope) {
+    async function invoke(send, envelope, signal) {
       switch (invokeFault()) {
         case "killed":
           return send(await withEnvironment(envelope, { CHAOS: "die" })).then((ran) =>
@@ -93,7 +93,8 @@ test.runIf(canProxy)(
         case "duplicated":
           return (await Promise.all([send(), send()]))[1];
         case "delayed":
-          return send().then((ran) => sleep(1200, ran));
+          // If a copy wins meanwhile, this reply arrives as soon as it has lost.
+          return send().then((ran) => sleep(1200, ran, { signal }).catch(() => ran));
         case "throttled":
           return lost("throttled");
         default:

@@ -1,7 +1,8 @@
+import { existsSync, writeFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { taskContext } from "flashover";
 import { unseal } from "../../function/protocol/envelope.js";
-import { failureOf, newFolder, onLambda, startContext, store } from "../support/context.js";
+import { failureOf, newFolder, newLocalFolder, onLambda, startContext, store } from "../support/context.js";
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const attemptsOf = (sc) =>
@@ -34,6 +35,14 @@ async function startWatchedContext(options = {}) {
     return locations;
   };
   return { sc, watched, list };
+}
+
+/** Cancels an action once its task calls `started`. A task on Lambda may not share this disk, so it gets some time. */
+function cancelOnceStarted(lambdaWaitMs) {
+  if (onLambda) return { started: () => undefined, signal: AbortSignal.timeout(lambdaWaitMs) };
+  const [marker, cancel] = [`${newLocalFolder()}/started`, new AbortController()];
+  void vi.waitUntil(() => existsSync(marker), { timeout: 60_000, interval: 10 }).finally(() => cancel.abort());
+  return { started: () => writeFileSync(marker, ""), signal: cancel.signal };
 }
 
 describe("a task that wrecks its process", () => {
@@ -121,21 +130,20 @@ describe("cancelling", () => {
     expect(await sc.range(0, 5).count()).toBe(5);
   });
 
-  test("lets a running task notice", async () => {
-    const { sc } = await startWatchedContext();
+  test("lets a running task notice, and wind down with its environment whole", async () => {
+    const sc = await startContext({ concurrency: 1, env: { LAST_WORDS: "noticed" } });
     const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);
     await sc.range(0, 1).foreach(() => undefined);
-    const waiting = sc
-      .range(0, 1)
-      .foreach(
-        () =>
-          new Promise((resolve) =>
-            taskContext().signal.addEventListener("abort", () => resolve(console.log("noticed"))),
-          ),
-        {
-          signal: AbortSignal.timeout(2000),
-        },
-      );
+    const { started, signal } = cancelOnceStarted(2000);
+    const waiting = sc.range(0, 1).foreach(
+      async () => {
+        started();
+        await new Promise((resolve) => taskContext().signal.addEventListener("abort", resolve));
+        await sleep(10);
+        console.log(process.env.LAST_WORDS);
+      },
+      { signal },
+    );
     await failureOf(waiting);
     const lines = write.mock.calls.map(([text]) => text);
     write.mockRestore();
@@ -150,10 +158,12 @@ describe("cancelling", () => {
         .map(() => process.pid)
         .first();
     const before = await containerId();
+    const { started, signal } = cancelOnceStarted(500);
     const slowly = async (rows) => {
+      started();
       for await (const row of rows) await sleep(20 + (row % 2));
     };
-    await failureOf(sc.range(0, 1000, 1).foreachPartition(slowly, { signal: AbortSignal.timeout(500) }));
+    await failureOf(sc.range(0, 1000, 1).foreachPartition(slowly, { signal }));
     expect(await containerId()).toBe(before);
   });
 
@@ -166,10 +176,12 @@ describe("cancelling", () => {
         .map(() => loop.value.isRunning)
         .first();
     await isRunning();
+    const { started, signal } = cancelOnceStarted(500);
     const forever = async () => {
+      started();
       for (loop.value.isRunning = true; ;) await sleep(20);
     };
-    await failureOf(sc.range(0, 1).foreach(forever, { signal: AbortSignal.timeout(500) }));
+    await failureOf(sc.range(0, 1).foreach(forever, { signal }));
     expect(await isRunning()).toBe(false);
   });
 
