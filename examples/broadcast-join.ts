@@ -14,7 +14,7 @@ console.log(`The small table is ${await small.sizeInBytes()} bytes.`);
 
 const joined = big.join(broadcast(small), "id");
 await joined.explain();
-console.log(`Joined rows: ${await joined.count()}`); // In a terminal, the run is at http://127.0.0.1:4040.
+console.log(`Joined rows: ${await joined.count()}`); // `npx flashover ui` shows the run afterwards.
 
 const tasks = sc.jobs().flatMap((job) => job.stages.flatMap((stage) => stage.tasks));
 console.log(`Shuffled bytes: ${tasks.reduce((total, task) => total + task.shuffleWriteBytes, 0)}`);
