@@ -1,4 +1,5 @@
 import type { ExecutorInfo } from "../../function/protocol/messages.js";
+import type { DataCounts } from "./data-counts.js";
 import type { RunEvent } from "./events.js";
 import type { Prices } from "./prices.js";
 
@@ -9,20 +10,12 @@ import type { Prices } from "./prices.js";
 export const LOG_VERSION = 1;
 
 /** What an attempt that ran measured. */
-export interface Measures {
+export interface Measures extends Readonly<DataCounts> {
   readonly containerId: string;
   readonly coldStartMs?: number;
   readonly durationMs: number;
   readonly peakRssBytes: number;
   readonly logStream?: string;
-  readonly rowsIn: number;
-  readonly rowsOut: number;
-  readonly inputBytes: number;
-  readonly outputBytes: number;
-  readonly shuffleReadBytes: number;
-  readonly shuffleWriteBytes: number;
-  readonly spilledBytes: number;
-  readonly badRows: number;
   readonly gets: number;
   readonly puts: number;
 }

@@ -1,3 +1,4 @@
+import type { DataCounts } from "./data-counts.js";
 import type { AttemptOutcome, EndStatus, ErrorSummary, JoinInputs, PlanDecision } from "./events.js";
 import type { LabelledKey, Measures, SkippedRow } from "./log-entry.js";
 import type { Meter } from "./meter.js";
@@ -21,18 +22,6 @@ export interface AttemptRecord extends Timed {
   error: ErrorSummary | undefined;
 }
 
-/** Sums over a stage's winning attempts. */
-export interface StageTotals {
-  rowsIn: number;
-  rowsOut: number;
-  inputBytes: number;
-  outputBytes: number;
-  shuffleReadBytes: number;
-  shuffleWriteBytes: number;
-  spilledBytes: number;
-  badRows: number;
-}
-
 export interface StageRecord extends Timed {
   readonly id: number;
   readonly jobId: number;
@@ -50,7 +39,8 @@ export interface StageRecord extends Timed {
   /** By launch ID, in the order of their launch. */
   readonly attempts: Map<number, AttemptRecord>;
   readonly splits: Map<number, readonly number[]>;
-  readonly totals: StageTotals;
+  /** Sums over the winning attempts. */
+  readonly totals: DataCounts;
   readonly skippedRows: SkippedRow[];
   throttles: number;
   /** When Lambda first refused each task that it has not accepted since. */

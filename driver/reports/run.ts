@@ -122,9 +122,9 @@ export class Run {
       case "attemptEnded":
         for (const { location, fetched, sizeBytes = 0 } of entry.broadcasts ?? []) {
           // `sc.broadcast` announces its values; the side of a join shows up when a task first uses it.
-          this.#broadcastAt(location, `A join's side in stage ${stage.id}`, sizeBytes)[
-            fetched ? "fetches" : "cacheHits"
-          ]++;
+          const broadcast = this.#broadcastAt(location, `A join's side in stage ${stage.id}`, sizeBytes);
+          if (fetched) broadcast.fetches++;
+          else broadcast.cacheHits++;
         }
         return endAttempt(stage, entry);
     }

@@ -1,6 +1,7 @@
+import { DATA_COUNT_NAMES, dataCounts } from "./data-counts.js";
 import type { EntryOf } from "./log-entry.js";
 import type { Meter } from "./meter.js";
-import type { StageRecord, StageTotals } from "./records.js";
+import type { StageRecord } from "./records.js";
 
 const MAX_SKIPPED_ROWS = 20;
 
@@ -22,16 +23,7 @@ export function startStage(entry: EntryOf<"stageStarted">, meter: Meter): StageR
     hotKeys: [],
     attempts: new Map(),
     splits: new Map(),
-    totals: {
-      rowsIn: 0,
-      rowsOut: 0,
-      inputBytes: 0,
-      outputBytes: 0,
-      shuffleReadBytes: 0,
-      shuffleWriteBytes: 0,
-      spilledBytes: 0,
-      badRows: 0,
-    },
+    totals: dataCounts(),
     skippedRows: [],
     throttles: 0,
     throttledSinceMs: new Map(),
@@ -87,6 +79,6 @@ export function endAttempt(stage: StageRecord, entry: EntryOf<"attemptEnded">): 
   if (entry.outcome !== "won") return;
   stage.succeededTasks++;
   stage.longestTaskMs = Math.max(stage.longestTaskMs, measures?.durationMs ?? 0);
-  for (const name of Object.keys(stage.totals) as (keyof StageTotals)[]) stage.totals[name] += measures?.[name] ?? 0;
+  for (const name of DATA_COUNT_NAMES) stage.totals[name] += measures?.[name] ?? 0;
   stage.skippedRows.push(...(entry.skippedRows ?? []).slice(0, MAX_SKIPPED_ROWS - stage.skippedRows.length));
 }

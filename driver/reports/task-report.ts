@@ -1,10 +1,11 @@
+import { dataCounts, type DataCounts } from "./data-counts.js";
 import { durationOf, type AttemptRecord, type StageRecord } from "./records.js";
 
 /** A task that ran out of memory or time and was replaced by smaller ones is `split`. */
 export type TaskStatus = "waiting" | "running" | "succeeded" | "failed" | "cancelled" | "split";
 
 /** Rows and bytes are those of the winning attempt, and 0 without one. */
-export interface TaskReport {
+export interface TaskReport extends Readonly<DataCounts> {
   readonly id: number;
   readonly status: TaskStatus;
   /** How often the task ran, speculative copies included. A launch that Lambda throttled did not run. */
@@ -14,16 +15,7 @@ export interface TaskReport {
   /** Time in the container, without its start-up. */
   readonly durationMs: number;
   readonly coldStartMs: number;
-  readonly rowsIn: number;
-  readonly rowsOut: number;
-  readonly inputBytes: number;
-  readonly outputBytes: number;
-  readonly shuffleReadBytes: number;
-  readonly shuffleWriteBytes: number;
-  readonly spilledBytes: number;
   readonly peakRssBytes: number;
-  /** Malformed rows that a reader skipped. */
-  readonly badRows: number;
   /** Broadcasts that the container did not yet hold. */
   readonly broadcastFetches: number;
 }
@@ -48,15 +40,8 @@ export function taskReports(stage: StageRecord, nowMs: number): TaskReport[] {
       containerId: measures?.containerId,
       durationMs: measures?.durationMs ?? (attempt ? durationOf(attempt, nowMs) : 0),
       coldStartMs: measures?.coldStartMs ?? 0,
-      rowsIn: won?.rowsIn ?? 0,
-      rowsOut: won?.rowsOut ?? 0,
-      inputBytes: won?.inputBytes ?? 0,
-      outputBytes: won?.outputBytes ?? 0,
-      shuffleReadBytes: won?.shuffleReadBytes ?? 0,
-      shuffleWriteBytes: won?.shuffleWriteBytes ?? 0,
-      spilledBytes: won?.spilledBytes ?? 0,
+      ...dataCounts(won),
       peakRssBytes: measures?.peakRssBytes ?? 0,
-      badRows: won?.badRows ?? 0,
       broadcastFetches: attempt?.broadcastFetches ?? 0,
     };
   });

@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 import type { Settings } from "../settings.js";
+import { dataCounts } from "./data-counts.js";
 import type { ErrorSummary, RunEvent } from "./events.js";
 import { LOG_VERSION, type EntryOf, type LogEntry } from "./log-entry.js";
 import { pricesFor } from "./prices.js";
@@ -59,14 +60,7 @@ function attemptEntry(event: Extract<RunEvent, { type: "attemptEnded" }>, atMs: 
     durationMs: report.durationMs,
     peakRssBytes: report.peakRssBytes,
     logStream: report.logStream,
-    rowsIn: metrics.rowsIn,
-    rowsOut: metrics.rowsOut,
-    inputBytes: metrics.inputBytes,
-    outputBytes: metrics.outputBytes,
-    shuffleReadBytes: metrics.shuffleReadBytes,
-    shuffleWriteBytes: metrics.shuffleWriteBytes,
-    spilledBytes: metrics.spilledBytes,
-    badRows: metrics.badRows,
+    ...dataCounts(metrics),
     gets: metrics.store.gets,
     puts: metrics.store.puts,
   };

@@ -1,11 +1,12 @@
+import type { DataCounts } from "../../reports/data-counts.js";
 import { diagnoseStage } from "../../reports/diagnosis/diagnose.js";
 import type { Finding } from "../../reports/diagnosis/finding.js";
 import type { Usage } from "../../reports/prices.js";
-import { durationOf, type JobRecord, type StageRecord, type StageTotals } from "../../reports/records.js";
+import { durationOf, type JobRecord, type StageRecord } from "../../reports/records.js";
 import type { OpenRun } from "../../reports/run-source.js";
 import { jobRow, shownStatus, type JobRow, type ShownStatus, type TaskCounts } from "./run-view.js";
 
-export interface StageRow extends Readonly<StageTotals> {
+export interface StageRow extends Readonly<DataCounts> {
   readonly id: number;
   /** The job that ran it. In another job's list, the stage was reused. */
   readonly jobId: number;

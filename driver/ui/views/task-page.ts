@@ -1,3 +1,4 @@
+import { DATA_COUNT_NAMES } from "../../reports/data-counts.js";
 import type { StageRecord } from "../../reports/records.js";
 import type { OpenRun } from "../../reports/run-source.js";
 import { taskReports, type TaskReport, type TaskStatus } from "../../reports/task-report.js";
@@ -13,15 +14,8 @@ const SORT_FIELDS = [
   "containerId",
   "durationMs",
   "coldStartMs",
-  "rowsIn",
-  "rowsOut",
-  "inputBytes",
-  "outputBytes",
-  "shuffleReadBytes",
-  "shuffleWriteBytes",
-  "spilledBytes",
+  ...DATA_COUNT_NAMES,
   "peakRssBytes",
-  "badRows",
   "broadcastFetches",
 ] as const satisfies readonly (keyof TaskReport)[];
 
