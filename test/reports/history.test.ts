@@ -165,6 +165,20 @@ describe("keeping a run", () => {
     await reporting.close();
   });
 
+  it("has each job in the log on disk at once, and in the summary after a pause", async () => {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    const listed = async () => (await new HistorySource(store, disk).list())[0];
+    const reporting = await start({ backend: "local" });
+    for (const jobId of [0, 1, 2]) runJob(reporting, jobId);
+    expect((await open(disk))!.run.failedJobs).toBe(3);
+    expect(await listed()).toMatchObject({ jobCount: 1, failedJobCount: 0 });
+    vi.advanceTimersByTime(250);
+    expect(await listed()).toMatchObject({ jobCount: 3, failedJobCount: 3, status: "running" });
+    runJob(reporting, 3);
+    await reporting.close();
+    expect(await listed()).toMatchObject({ jobCount: 4, status: "ended" });
+  });
+
   it("stops at a log's size limit, and says so", async () => {
     const script = new ScriptedRun(lambdaSettings(), "r1");
     for (let i = 0; i < 20; i++) script.endJob(void script.startJob());
@@ -213,8 +227,11 @@ describe("a driver that never stops its context", () => {
     const stderr = await spawnDriver(`
       const visitor = (await import("node:net")).connect(new URL(reporting.uiUrl).port, "127.0.0.1");
       await (await import("node:events")).once(visitor, "connect");
-      await fetch(reporting.uiUrl + "/api/runs");
-      visitor.unref();`);
+      const http = await import("node:http");
+      await new Promise((resolve) => http.get(reporting.uiUrl + "/api/runs", (reply) => reply.resume().on("end", resolve)));
+      visitor.unref();
+      // Left alone, the server would drop the visitor in the end, and the process would exit after all.
+      setTimeout(() => (console.error("Kept alive"), process.exit()), 30_000).unref();`);
     expect(stderr).toMatch(/^Flashover UI: http:\/\/127\.0\.0\.1:\d+\nFlashover: 1 job in .*\. Reopen with: .*\n$/);
     expect(stderr).toContain(`npx flashover ui r1 --from ${disk}\n`);
     expect((await open(disk))!.status).toBe("ended");
