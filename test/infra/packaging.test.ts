@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { copyPackages } from "../../infra/packaging/copy-packages.js";
@@ -13,6 +13,12 @@ const filesIn = (folder) =>
     .filter((path) => /\.\w+$/.test(path))
     .sort();
 const installed = (path, manifest, code = "") => ({ [`${path}/package.json`]: manifest, [`${path}/index.js`]: code });
+
+test("the function's bundle leaves out the S3 commands that it never sends", () => {
+  const code = filesIn("dist/function").map((file) => readFileSync(join("dist/function", file), "utf8"));
+  const isBundled = (name) => code.some((text) => text.includes(name));
+  expect(["GetObjectCommand", "PutBucketPolicyCommand"].filter(isBundled)).toEqual(["GetObjectCommand"]);
+});
 
 describe("copyPackages", () => {
   test("keeps each dependency's version, and leaves out what Lambda cannot use", () => {

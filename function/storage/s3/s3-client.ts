@@ -1,5 +1,5 @@
-import type * as Sdk from "@aws-sdk/client-s3";
 import type { AwsSettings } from "../object-store.js";
+import type * as Sdk from "./s3-sdk.js";
 
 export interface S3Connection {
   readonly sdk: typeof Sdk;
@@ -22,7 +22,7 @@ export function connectToS3(aws: AwsSettings = {}): Promise<S3Connection> {
 
 async function connect({ region, credentials }: AwsSettings, endpoint: string | undefined): Promise<S3Connection> {
   const [sdk, http, https] = await Promise.all([
-    import("@aws-sdk/client-s3"),
+    import("./s3-sdk.js"),
     import("node:http"),
     import("node:https"),
   ]);
