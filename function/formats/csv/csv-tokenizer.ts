@@ -16,10 +16,12 @@ export function dialectOf(delimiter: string, { quote = '"', escape = quote, comm
 }
 
 export const SPACE = 0x20;
+/** Text lies above it, so one comparison clears nearly every byte of being a line end. */
+const HIGHEST_LINE_END = Math.max(CR, LF);
 
 /** How a field was written. `ESCAPED` is quoted, with an escape inside. */
 export const BARE = 0;
-export const QUOTED = 1;
+const QUOTED = 1;
 export const ESCAPED = 2;
 
 /** `read` met the end of its bytes inside a quoted value. */
@@ -73,7 +75,7 @@ export class CsvTokenizer {
       }
       const rest = at;
       let byte = bytes[at]!;
-      while (byte !== delimiter && (byte > CR || (byte !== LF && byte !== CR))) byte = bytes[++at]!;
+      while (byte !== delimiter && (byte > HIGHEST_LINE_END || (byte !== LF && byte !== CR))) byte = bytes[++at]!;
       if (kind === BARE) end = at;
       else if (at > rest) this.malformed = true;
       if (field < MAX_COLUMNS) {
@@ -108,7 +110,7 @@ export class CsvTokenizer {
         escaped = 1;
         at++;
       } else if (byte === quote) return 2 * at + escaped;
-      else if (byte <= CR && (byte === LF || (byte === CR && bytes[at + 1] !== LF))) this.lines++;
+      else if (byte <= HIGHEST_LINE_END && (byte === LF || (byte === CR && bytes[at + 1] !== LF))) this.lines++;
     }
     return UNFINISHED;
   }
