@@ -1,8 +1,6 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { PACKAGE_ROOT } from "../driver/package-root.js";
 import { FlashoverError } from "../function/protocol/errors.js";
-import { findPackage } from "./packaging/installed-package.js";
+import { findPackage, readManifest } from "./packaging/installed-package.js";
 
 export const CDK_LIBRARY = ["aws-cdk-lib", "constructs"] as const;
 export const CDK_TOOLKIT = ["aws-cdk", ...CDK_LIBRARY] as const;
@@ -12,9 +10,7 @@ export const TESTCONTAINERS = ["testcontainers", "@testcontainers/localstack"] a
 export function requirePeers(purpose: string, names: readonly string[]): void {
   const missing = names.filter((name) => !findPackage(name, PACKAGE_ROOT));
   if (missing.length === 0) return;
-  const { peerDependencies } = JSON.parse(readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8")) as {
-    peerDependencies: Record<string, string>;
-  };
+  const { peerDependencies = {} } = readManifest(PACKAGE_ROOT);
   const specifiers = missing.map((name) => `"${name}@${peerDependencies[name]}"`);
   throw new FlashoverError(
     "SETUP_FAILED",

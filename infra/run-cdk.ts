@@ -7,7 +7,7 @@ import { text } from "node:stream/consumers";
 import { PACKAGE_ROOT } from "../driver/package-root.js";
 import { FlashoverError } from "../function/protocol/errors.js";
 import type { Deployment } from "./executor-stack.js";
-import { locatePackage } from "./packaging/copy-packages.js";
+import { locatePackage } from "./packaging/installed-package.js";
 import { CDK_TOOLKIT, requirePeers } from "./require-peers.js";
 
 export interface CdkOptions {

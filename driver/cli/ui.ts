@@ -1,4 +1,5 @@
 import { connectBackend } from "../backends/connect-backend.js";
+import { historyIn } from "../reports/history/layout.js";
 import { serveHistory } from "../ui/serve-history.js";
 import { parse, UsageError, wholeNumber, type Command } from "./command.js";
 
@@ -25,5 +26,5 @@ Serves past runs on 127.0.0.1 until Ctrl-C. By default they are the ones that th
 async function historyOf(functionName: string): Promise<string> {
   const backend = await connectBackend({ functionName });
   await backend.close();
-  return `${backend.executor.root}/history`;
+  return historyIn(backend.executor.root);
 }

@@ -39,7 +39,7 @@ export async function writeOutput(
 ): Promise<WriteResult> {
   const { store } = engine;
   const folder = resolvePath(path);
-  checkOptions(options);
+  checkModeOption(options);
   await Promise.all([checkNotAFile(store, folder), settleFolder(store, folder, job.signal)]).catch(async (error) => {
     // A reply to HEAD gives no reason, but a listing does.
     await existingFiles(store, folder);
@@ -69,7 +69,7 @@ export async function writeOutput(
   }
 }
 
-function checkOptions({ mode = "error", partitionBy = [] }: OutputOptions): void {
+function checkModeOption({ mode = "error", partitionBy = [] }: OutputOptions): void {
   if (!WRITE_MODES.includes(mode)) {
     const modes = WRITE_MODES.map((each) => `"${each}"`).join(", ");
     throw new FlashoverError("INVALID_ARGUMENT", `\`mode\` must be one of ${modes}, not ${JSON.stringify(mode)}.`);

@@ -1,9 +1,9 @@
-import { resolve } from "node:path";
 import { FlashoverError } from "../../function/protocol/errors.js";
 import { createStore } from "../../function/storage/create-store.js";
-import type { AwsSettings, Location } from "../../function/storage/object-store.js";
+import type { AwsSettings } from "../../function/storage/object-store.js";
+import { resolvePath } from "../files/resolve-path.js";
 import { HistorySource } from "../reports/history/history-source.js";
-import { localHistoryFolder } from "../reports/history/layout.js";
+import { historyIn, localHistoryFolder } from "../reports/history/layout.js";
 import { startServer, type UiServer } from "./start-server.js";
 
 export interface ServeHistoryOptions {
@@ -18,9 +18,9 @@ export interface ServeHistoryOptions {
 
 /** Serves the web UI over past runs, until it is closed. */
 export async function serveHistory({ from, run, port = 4040, aws }: ServeHistoryOptions = {}): Promise<UiServer> {
-  const folder = from === undefined ? localHistoryFolder() : toLocation(from);
+  const folder = from === undefined ? localHistoryFolder() : resolvePath(from);
   const store = createStore({ aws });
-  for (const history of [folder, `${folder}/history`]) {
+  for (const history of [folder, historyIn(folder)]) {
     const source = new HistorySource(store, history);
     const holdsIt = run === undefined ? (await source.list()).length > 0 : (await source.open(run)) !== undefined;
     if (!holdsIt) continue;
@@ -32,8 +32,4 @@ export async function serveHistory({ from, run, port = 4040, aws }: ServeHistory
     `There is no run ${run === undefined ? "" : `${run} `}in ${folder}. ` +
       "Run a job first, or name another history with --from: a folder, or the executor's bucket as s3://<bucket>.",
   );
-}
-
-function toLocation(path: string): Location {
-  return path.startsWith("s3://") ? path.replace(/\/+$/, "") : resolve(path);
 }

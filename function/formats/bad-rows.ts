@@ -14,7 +14,7 @@ export class BadRows {
     this.#max = max;
   }
 
-  /** `cause` ends in advice. A broken quote can take several lines with it, and each of them counts. */
+  /** `cause` ends in advice. Where it covers several lines, as a broken quote can, each of them counts. */
   add(file: string, line: number, cause: string, bytes: Buffer, lines = 1): void {
     const text = bytes.toString("utf8", 0, SAMPLE_BYTES).trimEnd();
     this.count += lines;

@@ -5,7 +5,7 @@ import { childOf } from "../storage/location.js";
 import type { TaskResources } from "../task.js";
 
 export interface OutputFileOptions {
-  /** Without the dot, such as "txt" or "snappy.parquet". */
+  /** Without the dot, such as "txt". */
   readonly extension: string;
   /** Compresses what is written, and adds `.gz` to the name. */
   readonly compression?: "gzip" | "none";
@@ -31,8 +31,7 @@ export function createOutputFile(
   { extension, compression, partitionFolder, order }: OutputFileOptions,
 ): OutputFile {
   const gzipped = compression === "gzip";
-  const suffix = `${extension.replace(/^\.?(?=.)/, ".")}${gzipped ? ".gz" : ""}`;
-  const name = `part-${order.map(sortable).join("-")}-${target.writeId}${suffix}`;
+  const name = `part-${order.map(sortable).join("-")}-${target.writeId}.${extension}${gzipped ? ".gz" : ""}`;
   const upload = task.store.stage(
     childOf(target.folder, partitionFolder ? `${partitionFolder}/${name}` : name),
     target,

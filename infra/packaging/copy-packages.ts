@@ -2,8 +2,7 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { PACKAGE_ROOT } from "../../driver/package-root.js";
-import { FlashoverError } from "../../function/protocol/errors.js";
-import { findPackage, readManifest } from "./installed-package.js";
+import { findPackage, locatePackage, readManifest } from "./installed-package.js";
 import { optionalDependenciesOnLambda, type Cpu } from "./linux-binaries.js";
 
 /** A folder in the output, and the packages in its node_modules by name. */
@@ -42,16 +41,6 @@ export function copyPackages(packages: ReadonlyMap<string, string>, output: stri
   } finally {
     rmSync(downloads, { recursive: true, force: true });
   }
-}
-
-/** Like `findPackage`, for one that must be there. */
-export function locatePackage(name: string, from: string): string {
-  const folder = findPackage(name, from);
-  if (folder) return folder;
-  throw new FlashoverError(
-    "SETUP_FAILED",
-    `Cannot find the package ${name} from ${from}. Install it, then deploy again.`,
-  );
 }
 
 function lookUp(name: string, from: Placement | undefined): Placement | undefined {

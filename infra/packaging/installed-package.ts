@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { FlashoverError } from "../../function/protocol/errors.js";
 
 export interface Manifest {
   readonly name: string;
@@ -18,6 +19,16 @@ export function findPackage(name: string, from: string): string | undefined {
   const folder = join(from, "node_modules", name);
   if (existsSync(join(folder, "package.json"))) return realpathSync(folder);
   return dirname(from) === from ? undefined : findPackage(name, dirname(from));
+}
+
+/** Like `findPackage`, for one that must be there. */
+export function locatePackage(name: string, from: string): string {
+  const folder = findPackage(name, from);
+  if (folder) return folder;
+  throw new FlashoverError(
+    "SETUP_FAILED",
+    `Cannot find the package ${name} from ${from}. Install it, then deploy again.`,
+  );
 }
 
 export function readManifest(folder: string): Manifest {

@@ -1,8 +1,8 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "../../driver/package-root.js";
-import { copyPackages, locatePackage } from "./copy-packages.js";
-import { findPackage } from "./installed-package.js";
+import { copyPackages } from "./copy-packages.js";
+import { findPackage, locatePackage } from "./installed-package.js";
 import type { Cpu } from "./linux-binaries.js";
 
 const BUNDLE = join(PACKAGE_ROOT, "dist/function");

@@ -4,7 +4,7 @@ import { dirname, join, posix, relative, sep } from "node:path";
 import { build, type OutputFile, type Plugin } from "esbuild";
 import { PACKAGE_ROOT } from "../../driver/package-root.js";
 import { FlashoverError } from "../../function/protocol/errors.js";
-import { locatePackage } from "../packaging/copy-packages.js";
+import { locatePackage } from "../packaging/installed-package.js";
 
 export interface CompileRequest {
   readonly entry: string;

@@ -62,7 +62,7 @@ export async function isLocalStack(endpoint: string): Promise<boolean> {
 }
 
 /** Returns the endpoint at `url` once it has shown itself to be LocalStack. No AWS request is sent before that. */
-export async function connect(url: string): Promise<string> {
+export async function verifiedEndpoint(url: string): Promise<string> {
   if (await isLocalStack(url)) return new URL(url).origin;
   throw new FlashoverError(
     "SETUP_FAILED",

@@ -3,7 +3,7 @@ import { createContext, type Context, type ContextOptions } from "../../driver/i
 import { CDK_TOOLKIT, requirePeers } from "../require-peers.js";
 import { deployExecutor, removeFunction } from "./deploy-executor.js";
 import { startContainer } from "./localstack-container.js";
-import { clientConfigOf, connect, type ClientConfig, type LocalStackServer } from "./localstack-server.js";
+import { clientConfigOf, verifiedEndpoint, type ClientConfig, type LocalStackServer } from "./localstack-server.js";
 
 export interface LocalStackOptions {
   /** Buckets to create, which jobs may read and write. */
@@ -66,6 +66,6 @@ export async function startLocalStack(options: LocalStackOptions = {}): Promise<
 async function findServer({ endpoint, image }: LocalStackOptions, functionName: string): Promise<LocalStackServer> {
   const url = endpoint ?? process.env.FLASHOVER_LOCALSTACK?.match(/^https?:.*/)?.[0];
   if (url === undefined) return startContainer(image);
-  const running = await connect(url);
+  const running = await verifiedEndpoint(url);
   return { endpoint: running, stop: () => removeFunction(running, functionName) };
 }

@@ -2,14 +2,14 @@ import { GetFunctionConfigurationCommand, LambdaClient, ResourceNotFoundExceptio
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
 import { executorDescription } from "../../infra/packaging/stage-executor.js";
 import { deployExecutor } from "../../infra/testing/deploy-executor.js";
-import { awsVariables, clientConfigOf, connect } from "../../infra/testing/localstack-server.js";
+import { awsVariables, clientConfigOf, verifiedEndpoint } from "../../infra/testing/localstack-server.js";
 
 const FUNCTION_NAME = "flashover";
 const BUCKET = "flashover-test";
 
 /** Deploys the build in dist/, unless LocalStack already runs it, and returns the variables that point jobs at it. */
 export async function deployCheckout(url: string): Promise<Record<string, string>> {
-  const endpoint = await connect(url);
+  const endpoint = await verifiedEndpoint(url);
   if ((await deployedDescription(endpoint)) !== executorDescription()) {
     await deployExecutor(endpoint, { functionName: FUNCTION_NAME, writeBuckets: [BUCKET] });
   }

@@ -46,7 +46,7 @@ export class FileCutter {
 }
 
 /** A file begins outside quotes, and each range begins as the one before it ended. */
-export function chainProbes(file: FileSplit, probes: readonly RangeProbe[]): FilePiece[] {
+function chainProbes(file: FileSplit, probes: readonly RangeProbe[]): FilePiece[] {
   const starts = [{ start: 0, firstLine: 1 }];
   let line = 1;
   let inQuotes = false;

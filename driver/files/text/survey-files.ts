@@ -1,5 +1,3 @@
-import { FlashoverError } from "../../../function/protocol/errors.js";
-import type { BadRow } from "../../../function/protocol/messages.js";
 import type { Survey } from "../../../function/protocol/survey.js";
 import type { TextFormat } from "../../../function/protocol/text-format.js";
 import type { TextColumn } from "../../../function/protocol/text-scan.js";
@@ -7,6 +5,7 @@ import type { Job } from "../../engine.js";
 import type { Settings } from "../../settings.js";
 import type { InputFile } from "../list-input.js";
 import { halveList, packSplits, totalTextBytes } from "../split-files.js";
+import { checkBadRows } from "./check-bad-rows.js";
 import type { FileCutter } from "./file-cutter.js";
 import { inferCsvColumns } from "./infer-csv-columns.js";
 import { inferJsonColumns } from "./infer-json-columns.js";
@@ -56,13 +55,4 @@ function inferColumns(surveys: readonly Survey[], format: TextFormat): TextColum
     delimiters,
     format.options,
   );
-}
-
-/** Each task stops at the limit by itself, but only the driver sees their sum. */
-export function checkBadRows(count: number, { options: { maxBadRows = 0 } }: TextFormat, first?: BadRow): void {
-  if (count <= maxBadRows) return;
-  const example = first
-    ? `The first is ${first.file}, line ${first.line}: ${first.cause}`
-    : "The job's report has samples.";
-  throw new FlashoverError("BAD_DATA", `${count} rows are malformed, but \`maxBadRows\` is ${maxBadRows}. ${example}`);
 }

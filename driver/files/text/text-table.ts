@@ -3,8 +3,8 @@ import type { FileTable } from "../../planner/file-table.js";
 import { prunePartitions, type HivePartitions } from "../hive-partitions.js";
 import type { InputFile } from "../list-input.js";
 import { halveList, packSplits, totalTextBytes } from "../split-files.js";
+import { checkBadRows } from "./check-bad-rows.js";
 import type { FileCutter } from "./file-cutter.js";
-import { checkBadRows } from "./survey-files.js";
 
 const FIXED_VALUE_BYTES = 8;
 

@@ -1,5 +1,12 @@
 import { appendFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { eventsFolder, partFile, summariesFolder, summaryFile, type HistorySink, type StoredSummary } from "./layout.js";
+import {
+  eventsFolder,
+  partFile,
+  summariesFolder,
+  summaryFile,
+  type HistorySink,
+  type StoredSummary,
+} from "./layout.js";
 import { pruneHistory } from "./prune-history.js";
 
 const OWNER_ONLY_FOLDER = { recursive: true, mode: 0o700 };

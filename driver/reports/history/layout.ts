@@ -35,6 +35,11 @@ export function localHistoryFolder(): string {
   return resolve(process.env.FLASHOVER_HISTORY || join(homedir(), ".flashover", "history"));
 }
 
+/** `root` is an executor's. */
+export function historyIn(root: Location): Location {
+  return `${root}/history`;
+}
+
 export function summariesFolder(history: Location): Location {
   return `${history}/summaries`;
 }

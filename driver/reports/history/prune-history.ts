@@ -6,7 +6,7 @@ export interface HistoryLimits {
   readonly totalBytes: number;
 }
 
-export const HISTORY_LIMITS: HistoryLimits = { runs: 200, totalBytes: 256 * 2 ** 20 };
+const HISTORY_LIMITS: HistoryLimits = { runs: 200, totalBytes: 256 * 2 ** 20 };
 
 /** Removes the runs of a folder that were written to longest ago, until the rest fit. It leaves all other files alone. */
 export async function pruneHistory(history: string, limits: HistoryLimits = HISTORY_LIMITS): Promise<void> {

@@ -4,7 +4,7 @@ import type { Settings } from "../../settings.js";
 import type { Run } from "../run.js";
 import { diskSink } from "./disk-sink.js";
 import { HistoryWriter } from "./history-writer.js";
-import { localHistoryFolder, type HistorySink } from "./layout.js";
+import { historyIn, localHistoryFolder, type HistorySink } from "./layout.js";
 import { storeSink } from "./store-sink.js";
 
 export interface History {
@@ -36,7 +36,7 @@ export function startHistory(run: Run, settings: Settings, store: ObjectStore): 
     sinks.push(diskSink(folder, runId, faultsAt(folder)));
   }
   if (settings.backend === "lambda") {
-    const folder = `${settings.executor.root}/history`;
+    const folder = historyIn(settings.executor.root);
     commands.set(folder, `${reopen} --from ${quoteForShell(folder)}`);
     sinks.push(storeSink(store, folder, runId, faultsAt(folder)));
   }

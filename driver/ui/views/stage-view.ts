@@ -4,6 +4,7 @@ import type { SkippedRow } from "../../reports/log-entry.js";
 import type { AttemptRecord, StageRecord } from "../../reports/records.js";
 import type { OpenRun } from "../../reports/run-source.js";
 import { taskReports } from "../../reports/task-report.js";
+import { cloudWatchUrl } from "./cloudwatch-url.js";
 import { distribution, type Distribution } from "./distribution.js";
 import { stageRow, type StageRow } from "./job-view.js";
 
@@ -55,23 +56,10 @@ function distinctErrors(attempts: readonly AttemptRecord[], executor: ExecutorIn
     const { error, outcome, taskId, attempt, requestId } = record;
     if (!error || outcome !== "failed") continue;
     const seen = errors.get(error.message);
-    if (seen) errors.set(error.message, { ...seen, count: seen.count + 1 });
-    else
-      errors.set(error.message, { ...error, count: 1, taskId, attempt, requestId, logUrl: logUrl(executor, record) });
+    const first = seen ?? { ...error, count: 0, taskId, attempt, requestId, logUrl: cloudWatchUrl(executor, record) };
+    errors.set(error.message, { ...first, count: first.count + 1 });
   }
   // The last error is the one that failed the stage, if any did.
   const distinct = [...errors.values()];
   return distinct.length > MAX_ERRORS ? [...distinct.slice(0, MAX_ERRORS - 1), ...distinct.slice(-1)] : distinct;
-}
-
-/** The attempt's log in CloudWatch. A container that died never named its stream, so the whole group is searched. */
-function logUrl({ region, logGroup }: ExecutorInfo, { measures, requestId }: AttemptRecord): string | undefined {
-  if (!region || !/^[a-z\d-]+$/.test(region) || !logGroup) return undefined;
-  // The console reads its fragment escaped twice, with `$` for the outer `%`.
-  const escape = (text: string): string => encodeURIComponent(text).replaceAll("%", "$");
-  const group = escape(encodeURIComponent(logGroup));
-  const events = measures?.logStream
-    ? `/${escape(encodeURIComponent(measures.logStream))}`
-    : escape(`?filterPattern=${encodeURIComponent(requestId ? `"${requestId}"` : "")}`);
-  return `https://${region}.console.aws.amazon.com/cloudwatch/home?region=${region}#logsV2:log-groups/log-group/${group}/log-events${events}`;
 }

@@ -16,7 +16,7 @@ export function dialectOf(delimiter: string, { quote = '"', escape = quote, comm
 }
 
 export const SPACE = 0x20;
-/** Text lies above it, so one comparison clears nearly every byte of being a line end. */
+/** Nearly every byte is above it, so one comparison rules out both line ends. */
 const HIGHEST_LINE_END = Math.max(CR, LF);
 
 /** How a field was written. `ESCAPED` is quoted, with an escape inside. */

@@ -21,11 +21,7 @@ export function connectToS3(aws: AwsSettings = {}): Promise<S3Connection> {
 }
 
 async function connect({ region, credentials }: AwsSettings, endpoint: string | undefined): Promise<S3Connection> {
-  const [sdk, http, https] = await Promise.all([
-    import("./s3-sdk.js"),
-    import("node:http"),
-    import("node:https"),
-  ]);
+  const [sdk, http, https] = await Promise.all([import("./s3-sdk.js"), import("node:http"), import("node:https")]);
   const client = new sdk.S3Client({
     region,
     // The SDK writes to the object that it is given.
