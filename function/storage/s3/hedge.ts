@@ -9,6 +9,11 @@ export class Hedge {
   /** It starts high, since the first requests also load the SDK and open connections. */
   #usualMs = 250;
 
+  /** How long a wait must last to be far longer than usual. */
+  delayMs(minDelayMs: number): number {
+    return Math.max(minDelayMs, SLOW_FACTOR * this.#usualMs);
+  }
+
   /** The first of up to two tries to succeed. The other is aborted through its controller. */
   run<T>(minDelayMs: number, attempt: (controller: AbortController) => Promise<T>): Promise<T> {
     const startedAt = performance.now();
@@ -33,7 +38,7 @@ export class Hedge {
           },
         );
       };
-      const timer = setTimeout(start, Math.max(minDelayMs, SLOW_FACTOR * this.#usualMs));
+      const timer = setTimeout(start, this.delayMs(minDelayMs));
       start();
     });
   }

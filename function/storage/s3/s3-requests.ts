@@ -70,15 +70,14 @@ export class S3Requests {
       send(s3, { abortSignal: controller.signal }),
       () => controller.abort(),
       signal,
-      sentBytes / MIN_UPLOAD_BYTES_PER_MS,
+      this.timings.silenceMs + sentBytes / MIN_UPLOAD_BYTES_PER_MS,
     );
     this.usage.writtenBytes += sentBytes;
     return reply;
   }
 
-  /** Waits for S3, but calls `stop` and rejects if it keeps silent or the signal aborts. */
-  watch<T>(pending: Promise<T>, stop: () => void, signal: AbortSignal | undefined, extraMs = 0): Promise<T> {
-    const waitMs = this.timings.silenceMs + extraMs;
+  /** Waits for S3, but calls `stop` and rejects if it keeps silent for `waitMs` or the signal aborts. */
+  watch<T>(pending: Promise<T>, stop: () => void, signal: AbortSignal | undefined, waitMs: number): Promise<T> {
     return new Promise((resolve, reject) => {
       let lastChance: NodeJS.Immediate | undefined;
       const giveUp = (): void => {

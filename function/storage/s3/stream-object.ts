@@ -30,7 +30,11 @@ export async function* streamObject(
       body = reply.Body as Readable;
       version ??= reply.ETag;
       if (reply.ContentLength !== undefined) end = start + reply.ContentLength;
-      for await (const chunk of chunksOf(requests, body)) {
+      // A small read that stalls is as cheap to issue again as one that is slow to start. A retry gets the full time.
+      const { silenceMs, minHedgeMs } = requests.timings;
+      const isHedged = tries === 1 && end - start <= MAX_HEDGED_BYTES;
+      const waitMs = isHedged ? Math.min(silenceMs, hedge.delayMs(minHedgeMs)) : silenceMs;
+      for await (const chunk of chunksOf(requests, body, waitMs)) {
         start += chunk.length;
         requests.usage.readBytes += chunk.length;
         tries = 1;
@@ -71,11 +75,11 @@ function getRange(
 }
 
 /** Only the wait for a chunk is timed, so a slow reader is not taken for a stalled body. */
-async function* chunksOf(requests: S3Requests, body: Readable): AsyncGenerator<Buffer> {
+async function* chunksOf(requests: S3Requests, body: Readable, waitMs: number): AsyncGenerator<Buffer> {
   const chunks = body[Symbol.asyncIterator]() as AsyncIterator<Buffer>;
   for (;;) {
     throwIfCancelled(requests.signal);
-    const next = await requests.watch(chunks.next(), () => body.destroy(), requests.signal);
+    const next = await requests.watch(chunks.next(), () => body.destroy(), requests.signal, waitMs);
     if (next.done) return;
     yield next.value;
   }

@@ -45,6 +45,14 @@ test("an object that is replaced in the middle of a read is not spliced", async 
   await expect(readAll()).rejects.toMatchObject(failure("INPUT_CHANGED"));
 });
 
+test("the rest of a small read that stalls is asked for again without waiting for its deadline", async () => {
+  for (let i = 0; i < 20; i++) await open().read(FILE, { start: 0, end: 1 }); // These teach it the usual latency.
+  s3.inject("GetObject", "stall");
+  const read = await open({ minHedgeMs: 20, silenceMs: 10 * NEVER_MS }).read(FILE, { start: 0, end: 100_000 });
+  expect(read.equals(content.subarray(0, 100_000))).toBe(true);
+  expect(s3.calls.at(-1)!.headers.range).toBe("bytes=50000-99999");
+});
+
 test("a slow read is issued again without waiting for its deadline", async () => {
   s3.inject("GetObject", "hang");
   expect(await open({ minHedgeMs: 20 }).read(FILE, { start: 5, end: 9 })).toEqual(content.subarray(5, 9));
