@@ -1,4 +1,4 @@
-import type { FilesWork } from "../protocol/files-work.js";
+import type { InputOf, OutputOf, PlanOf } from "../protocol/work.js";
 import type { TaskResources } from "../task.js";
 import { BadRows } from "./bad-rows.js";
 import { surveyCsv } from "./csv/survey-csv.js";
@@ -7,10 +7,10 @@ import { probeRanges } from "./probe-ranges.js";
 import { joinAdjacent } from "./text/join-adjacent.js";
 
 export async function runFilesTask(
-  format: FilesWork["plan"],
-  input: FilesWork["input"],
+  format: PlanOf<"files">,
+  input: InputOf<"files">,
   { store, metrics }: Pick<TaskResources, "store" | "metrics">,
-): Promise<FilesWork["output"]> {
+): Promise<OutputOf<"files">> {
   for (const { start, end } of input.step === "probe" ? input.ranges : input.pieces) metrics.inputBytes += end - start;
   if (input.step === "probe") return probeRanges(store, format, input.ranges);
 
