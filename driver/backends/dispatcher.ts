@@ -70,6 +70,7 @@ export class Dispatcher {
 
   #receive(order: TaskOrder, reply: TaskReply): AttemptResult {
     for (const line of reply.report.console) this.#relay(order, line);
+    // An unpersisted broadcast that is used again would otherwise be evicted, and fetched, by every task.
     for (const { location } of reply.report.metrics.broadcasts) {
       if (this.#evicted.includes(location)) this.#evicted = this.#evicted.filter((evicted) => evicted !== location);
     }
