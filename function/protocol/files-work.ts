@@ -1,7 +1,4 @@
 import type { Location, StagedObject, StagingArea } from "../storage/object-store.js";
-import type { RangeProbe, Survey } from "./survey.js";
-import type { TextFormat } from "./text-format.js";
-import type { FilePiece } from "./text-scan.js";
 
 /** A file as it was when it was listed. */
 export interface ListedFile {
@@ -36,13 +33,4 @@ export type OutputTarget = StagingArea;
 export interface WrittenFile {
   readonly staged: StagedObject;
   readonly rows: number;
-}
-
-/** Looking at CSV or JSON before a query reads it: a `probe` finds where it can be cut, and a `survey` its types. */
-export interface FilesWork {
-  readonly plan: TextFormat;
-  readonly input:
-    | { readonly step: "probe"; readonly ranges: readonly FileSplit[] }
-    | { readonly step: "survey"; readonly pieces: readonly FilePiece[] };
-  readonly output: readonly RangeProbe[] | Survey;
 }

@@ -1,4 +1,7 @@
+import type { FileSplit } from "./files-work.js";
 import type { BadRow } from "./messages.js";
+import type { TextFormat } from "./text-format.js";
+import type { FilePiece } from "./text-scan.js";
 
 // A survey reads all the data to learn which types would hold it without loss. Each task reports on its own part.
 
@@ -83,3 +86,12 @@ export type RangeProbe = {
   readonly outsideQuotes: RangeReading;
   readonly insideQuotes: RangeReading;
 } | null;
+
+/** Looking at CSV or JSON before a query reads it: a `probe` finds where it can be cut, and a `survey` its types. */
+export interface FilesWork {
+  readonly plan: TextFormat;
+  readonly input:
+    | { readonly step: "probe"; readonly ranges: readonly FileSplit[] }
+    | { readonly step: "survey"; readonly pieces: readonly FilePiece[] };
+  readonly output: readonly RangeProbe[] | Survey;
+}

@@ -1,7 +1,7 @@
-import type { FilesWork } from "./files-work.js";
 import type { RddWork } from "./rdd-work.js";
 import type { MapOutput, MergeInput } from "./shuffle.js";
 import type { SqlWork } from "./sql-work.js";
+import type { FilesWork } from "./survey.js";
 
 /**
  * Everything that a stage can do. Its `plan` is stored once, each task is sent an `input`, and replies with an
