@@ -41,6 +41,19 @@ describe("a broadcast", () => {
     expect(new Set(fetchesByContainer(2))).toEqual(new Set([1]));
   });
 
+  test("of a large Map finds every key, and comes back from a task as a plain Map", async () => {
+    const keyOf = (i: number) => [i, `k${i}`, `a longer key ${i}`][i % 3];
+    const original = new Map(Array.from({ length: 30_000 }, (_, i) => [keyOf(i), `value ${i % 9000}`]));
+    const table = context().broadcast(original);
+    const [found, hasOthers, copy] = await inTask(() => [
+      [...table.value.keys()].map((key) => table.value.get(key)),
+      [1, "k0", "3"].some((key) => table.value.has(key)),
+      table.value,
+    ]);
+    expect([found, hasOthers]).toEqual([[...original.values()], false]);
+    expect([[...copy], Reflect.ownKeys(copy)]).toEqual([[...original], []]);
+  });
+
   test("is read-only, on the driver and in tasks", async () => {
     class Cache {
       hits: string[] = [];

@@ -1,5 +1,10 @@
+import { LookupTable } from "../keys/lookup-table.js";
+
+/** A smaller Map stays in the processor's cache, where V8's own lookups are quick. */
+const MIN_TABLE_ENTRIES = 10_000;
+
 /** Stands in for each mutator of a broadcast's Maps, Sets and Dates. */
-export function refuseChange(): never {
+function refuseChange(): never {
   throw new TypeError("A broadcast's value is read-only. Copy what you need to change, as in new Map(table.value).");
 }
 
@@ -8,6 +13,30 @@ const refusing = (methods: readonly string[]): PropertyDescriptorMap =>
 
 const MAP_MUTATORS = refusing(["set", "delete", "clear"]);
 const SET_MUTATORS = refusing(["add", "delete", "clear"]);
+
+const tables = new WeakMap<object, LookupTable>();
+
+/** Built on first use, since a Map may only ever be iterated. */
+function tableOf(map: ReadonlyMap<unknown, unknown>): LookupTable {
+  let table = tables.get(map);
+  if (!table) tables.set(map, (table = new LookupTable(map)));
+  return table;
+}
+
+function get(this: ReadonlyMap<unknown, unknown>, key: unknown): unknown {
+  return tableOf(this).get(key);
+}
+
+function has(this: ReadonlyMap<unknown, unknown>, key: unknown): boolean {
+  return tableOf(this).has(key);
+}
+
+const TABLE_LOOKUPS = { get: { value: get }, has: { value: has } };
+
+/** Whether `makeReadOnly` put this there. A copy of the value does not take it along. */
+export function isAddedMethod(value: unknown): boolean {
+  return value === refuseChange || value === get || value === has;
+}
 
 /** Dates come by the million and have sixteen mutators, so they share theirs through a prototype. */
 export const READ_ONLY_DATE = Object.create(
@@ -35,6 +64,7 @@ export function makeReadOnly<T>(root: T): T {
         break;
       case Map.prototype:
         (value as Map<unknown, unknown>).forEach((item, key) => (reach(key), reach(item)));
+        if (isWorthATable(value as Map<unknown, unknown>)) Object.defineProperties(value, TABLE_LOOKUPS);
         Object.defineProperties(value, MAP_MUTATORS);
         continue;
       case Set.prototype:
@@ -50,6 +80,10 @@ export function makeReadOnly<T>(root: T): T {
     Object.freeze(value);
   }
   return root;
+}
+
+function isWorthATable(map: ReadonlyMap<unknown, unknown>): boolean {
+  return map.size >= MIN_TABLE_ENTRIES && !Object.hasOwn(map, "get") && !Object.hasOwn(map, "has");
 }
 
 function isArrayOfNumbers(array: readonly unknown[]): boolean {

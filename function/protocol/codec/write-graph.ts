@@ -1,7 +1,7 @@
 import { builtInOf, RawBytes } from "./built-ins.js";
 import { type Cell, type Graph, INTEGRITY, PROPERTY } from "./graph.js";
 import { isPackablePrimitive } from "./message-pack.js";
-import { READ_ONLY_DATE, refuseChange } from "./read-only.js";
+import { isAddedMethod, READ_ONLY_DATE } from "./read-only.js";
 import { type Step, Unsendable } from "./unsendable.js";
 
 /** What a node is to be written from. */
@@ -122,7 +122,7 @@ class GraphWriter {
 
   #addProperty(node: Cell[], owner: object, key: PropertyKey): void {
     const property = Object.getOwnPropertyDescriptor(owner, key) as Partial<Record<keyof PropertyDescriptor, unknown>>;
-    if (property.value === refuseChange) return;
+    if (isAddedMethod(property.value)) return;
     let flags = (property.enumerable ? 0 : PROPERTY.hidden) | (property.writable === false ? PROPERTY.readOnly : 0);
     let value: unknown = property.value;
     if (property.writable === undefined) {

@@ -1,5 +1,8 @@
 import { canonicalKey } from "./canonical-key.js";
-import { hashKey } from "./hash-key.js";
+import { hashKey, mix } from "./hash-key.js";
+
+/** A slot of a hash table: a fingerprint, and a number that is 0 while the slot is empty. */
+export const SLOT_WORDS = 3;
 
 const MAX_INLINE_LENGTH = 8;
 /** The low four bits of a fingerprint's first word: a string's length if it is inline, or else one of these. */
@@ -12,24 +15,37 @@ const TAG = { integer: 9, hashOfSelf: 10, hashOfCanonical: 11 };
 export function fingerprints(keys: readonly unknown[], into: Int32Array): void {
   for (let i = 0; i < keys.length; i++) {
     const key = keys[i];
-    if (typeof key === "string" && key.length <= MAX_INLINE_LENGTH) {
-      let first = 0;
-      let second = 0;
-      let seen = 0;
-      for (let at = 0; at < key.length; at++) {
-        const code = key.charCodeAt(at);
-        seen |= code;
-        if (at < 4) first = (first << 7) | code;
-        else second = (second << 7) | code;
-      }
-      into[2 * i] = (first << 4) | key.length;
-      into[2 * i + 1] = second;
-      if (seen < 128) continue;
-    }
-    const isInteger = typeof key === "number" && (key | 0) === key;
-    into[2 * i] = isInteger ? TAG.integer : isOwnName(key) ? TAG.hashOfSelf : TAG.hashOfCanonical;
-    into[2 * i + 1] = isInteger ? key : hashKey(key);
+    if (packWhole(key, into, 2 * i)) continue;
+    into[2 * i] = isOwnName(key) ? TAG.hashOfSelf : TAG.hashOfCanonical;
+    into[2 * i + 1] = hashKey(key);
   }
+}
+
+/** Writes the fingerprint of a key that can be held whole, and says whether this one can. */
+export function packWhole(key: unknown, into: Int32Array, at: number): boolean {
+  if (typeof key === "number") {
+    into[at] = TAG.integer;
+    into[at + 1] = key;
+    return (key | 0) === key;
+  }
+  if (typeof key !== "string" || key.length > MAX_INLINE_LENGTH) return false;
+  let first = 0;
+  let second = 0;
+  let seen = 0;
+  for (let i = 0; i < key.length; i++) {
+    const code = key.charCodeAt(i);
+    seen |= code;
+    if (i < 4) first = (first << 7) | code;
+    else second = (second << 7) | code;
+  }
+  into[at] = (first << 4) | key.length;
+  into[at + 1] = second;
+  return seen < 128;
+}
+
+/** Where the search for a fingerprint starts. Mixed twice, since the keys of one partition agree in bits of one mix. */
+export function homeOf(first: number, second: number, mask: number): number {
+  return (mix(mix(first) ^ second) & mask) * SLOT_WORDS;
 }
 
 export function isWholeKey(firstWord: number): boolean {

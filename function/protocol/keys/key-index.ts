@@ -1,10 +1,7 @@
-import { fingerprints, isWholeKey, nameOf } from "./fingerprint.js";
-import { mix } from "./hash-key.js";
+import { fingerprints, homeOf, isWholeKey, nameOf, SLOT_WORDS } from "./fingerprint.js";
 
 /** V8 makes a substring this long a view of its parent, which then cannot be freed. */
 const MIN_VIEW_LENGTH = 13;
-/** A fingerprint, and one more than the key's number. */
-const SLOT_WORDS = 3;
 const FIRST_SLOTS = 64;
 const MAX_LOAD = 0.6;
 /** What this many lookups touch stays in the processor's cache until they are made. */
@@ -26,6 +23,7 @@ export class KeyIndex {
   readonly keys: unknown[] = [];
   /** For the keys that their slots do not hold whole. */
   readonly #names: unknown[] = [];
+  /** Each is a fingerprint, and one more than its key's number. */
   #slots = new Int32Array(FIRST_SLOTS * SLOT_WORDS);
 
   /** The number of each key. A new key gets the next one. */
@@ -87,11 +85,6 @@ export class KeyIndex {
       for (let word = 0; word < SLOT_WORDS; word++) slots[to + word] = old[from + word]!;
     }
   }
-}
-
-/** Mixed twice, since the keys of one partition agree in some bits of a single mix. */
-function homeOf(first: number, second: number, mask: number): number {
-  return (mix(mix(first) ^ second) & mask) * SLOT_WORDS;
 }
 
 /** A copy that does not keep a whole block of text alive, and 0 for -0. */

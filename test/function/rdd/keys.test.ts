@@ -5,6 +5,7 @@ import { canonicalKey } from "../../../function/protocol/keys/canonical-key.js";
 import { compareKeys } from "../../../function/protocol/keys/compare-keys.js";
 import { hashKey, partitionOfKey } from "../../../function/protocol/keys/hash-key.js";
 import { KeyIndex } from "../../../function/protocol/keys/key-index.js";
+import { LookupTable } from "../../../function/protocol/keys/lookup-table.js";
 import { KeySampler } from "../../../function/rdd/key-sampler.js";
 import { sortOrder } from "../../../function/rdd/sort-order.js";
 
@@ -142,4 +143,22 @@ test("the sampler finds a hot key's share, whatever the pattern", () => {
     sampler.add(Array.from({ length: 1000 }, (_, i) => [i % 4 === 0 ? "hot" : start + i, 0]));
   const [hot, ...rest] = sampler.heaviest();
   expect([hot.key, hot.rows / 400_000, rest]).toEqual(["hot", expect.closeTo(0.25, 1), []]);
+});
+
+test("a lookup table answers as its Map does", () => {
+  const object = {};
+  const key = fc.oneof(
+    fc.constantFrom(0, -0, "0", 0n, "", "\0", "\0\0", NaN, 0.5, 2 ** 31, -(2 ** 31), 2 ** 32, null, undefined, object),
+    fc.integer({ min: -20, max: 20 }),
+    fc.string({ unit: fc.constantFrom("a", "\0", "\x7f", "\x80", "\u0161"), maxLength: 10 }),
+  );
+  const value = fc.constantFrom("a", "b", "", 0, -0, undefined, object);
+  fc.assert(
+    fc.property(fc.array(fc.tuple(key, value), { size: "large" }), fc.array(key), (entries, others) => {
+      const map = new Map(entries);
+      const answers = (source) => [...map.keys(), ...others, {}].map((each) => [source.has(each), source.get(each)]);
+      expect(answers(new LookupTable(map))).toStrictEqual(answers(map));
+    }),
+    { seed },
+  );
 });
