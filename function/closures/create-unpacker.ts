@@ -66,10 +66,13 @@ class TaskUnpacker implements Unpacker {
   async #open(location: Location, waiting: Waiting, operator?: { readonly pass?: OperatorPass }): Promise<unknown> {
     const shipment = await this.#fetch(location);
     const broadcasts = namesOfKind(shipment.graph, "broadcast");
-    await Promise.all([
+    const loads = [
       ...shipment.modules.map((modules) => this.#loadModules(modules)),
       ...broadcasts.map((broadcast) => this.#loadBroadcast(broadcast, waiting)),
-    ]);
+    ];
+    // A load that outlived a failed task would hand its failure to the next task that asked for the same thing.
+    await Promise.allSettled(loads);
+    await Promise.all(loads);
     for (const id of namesOfKind(shipment.graph, "lazy")) await this.#buildLazy(id, waiting);
     return reviveShipment(shipment, {
       realm: this.#realm,

@@ -1,0 +1,18 @@
+import { setImmediate } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { createUnpacker } from "../../function/closures/create-unpacker.js";
+import { pack } from "../../function/protocol/codec/message-pack.js";
+
+test("a task is not handed the failed load of a cancelled one", async () => {
+  const shipment = { graph: { root: "opened", names: [], nodes: [] }, codes: {}, modules: ["quick", "slow"] };
+  const open = (read) => {
+    const resources = { scratch: "context", cache: { get: async () => shipment }, store: { read } };
+    return createUnpacker(resources as never).open({ location: "parcel" });
+  };
+  const cancelled = open(async (location) => {
+    if (location === "slow") await setImmediate();
+    throw new Error("cancelled");
+  });
+  await expect(cancelled).rejects.toThrow("cancelled");
+  expect(await open(async () => pack(new Map()))).toBe("opened");
+});
