@@ -43,6 +43,8 @@ export class Bindings {
   }
 
   #enter(fn: object, namespaces: Namespaces): unknown[] {
+    // Nearly every function leads here, and its text is not valid source, so each would try to parse it again.
+    if (fn === Function.prototype) return [];
     const { bound } = originOf(fn);
     if (bound) return [bound.target, bound.self, ...bound.args];
     if (!isSentAsSource(fn) || Object.values(TASK_EXPORTS).includes(fn)) return [];
