@@ -12,6 +12,7 @@ import {
 import { declareUdf } from "../../../function/protocol/sql-values/declare-udf.js";
 import { createDatabase, loadDuckDb, SqlSession } from "../../../function/sql/duckdb.js";
 import type { Udf } from "../query.js";
+import { collatedColumns } from "./collated-columns.js";
 import type { QueryNode } from "./syntax.js";
 
 /** The table function behind every source. Its argument is the source's table name. */
@@ -36,6 +37,9 @@ const DISABLED_PASSES = [
 
 /** JavaScript prints 10.0 as 10, which DuckDB refuses where it wrote a double. Only a sample has any. */
 const WHOLE_DOUBLES = /("sample_rate":|"id":"DOUBLE","type_info":null},"is_null":false,"value":)-?\d+(?=[,}])/g;
+
+/** Also matches quoted names and enum values, so that what is inside them is passed over. */
+const EMPTY_TUPLES = /"[^"]*"|'[^']*'|\bTUPLE(?=[,)[]|$)/g;
 
 /** All that the optimiser knows of a source. Planning on empty tables instead would fold the query away. */
 interface StandIn {
@@ -81,9 +85,10 @@ export class Optimiser {
   declareSource(table: string, fields: readonly Field[], query?: Sql): Promise<void> {
     return this.#connected(async (session) => {
       const nulls = await session.connection.run(sql`SELECT ${fields.map(({ type }) => sql`CAST(NULL AS ${type})`)}`);
-      this.#standIns.set(table, { fields, types: nulls.columnTypes(), rows: 1 });
+      const types = nulls.columnTypes();
+      this.#standIns.set(table, { fields, types, rows: 1 });
       this.#hasCollations ||= /\bcollate\b/i.test(query ?? "");
-      const columns = query && this.#hasCollations ? await collatedColumns(session, query, fields) : sql`*`;
+      const columns = query && this.#hasCollations ? await collatedColumns(session, query, fields, types) : sql`*`;
       await session.run(
         sql`CREATE VIEW ${identifier(table)} AS SELECT ${columns} FROM ${trustedSql(STAND_IN)}(${stringLiteral(table)})`,
       );
@@ -113,7 +118,7 @@ export class Optimiser {
   describe(select: Sql): Promise<Field[]> {
     return this.#connected(async (session) => {
       const rows = await session.rows(sql`DESCRIBE (${select}\n)`);
-      const fields = rows.map(([name, type]) => ({ name: name as string, type: type as Sql }));
+      const fields = rows.map(([name, type]) => ({ name: name as string, type: castableType(type as string) }));
       if (fields.every(({ type }) => type !== "AGGREGATE_STATE")) return fields;
       // That names no type that a value can be cast to, so look at the struct behind it.
       const prepared = await session.connection.prepare(select);
@@ -177,18 +182,9 @@ async function optimisedTree(session: SqlSession, select: Sql): Promise<QueryNod
   return (JSON.parse(tree) as { statements?: { node: QueryNode }[] }).statements?.[0]?.node;
 }
 
-/** Selects each of `fields` with the collation that it has in `query`. DuckDB tells of those only in a table's DDL. */
-async function collatedColumns(session: SqlSession, query: Sql, fields: readonly Field[]): Promise<Sql[]> {
-  const names = fields.map((_, i) => sql`c${i}`);
-  const texts = names.filter((_, i) => fields[i]!.type === "VARCHAR");
-  await session.run(
-    sql`CREATE TEMP TABLE shape AS SELECT ${[sql`true`, ...texts]} FROM (${query}\n) AS t(${names}) LIMIT 0`,
-  );
-  const [table] = await session.rows(sql`SELECT sql FROM duckdb_tables() WHERE table_name = 'shape'`);
-  return fields.map(({ name }, i) => {
-    const collation = new RegExp(` c${i} VARCHAR (COLLATE [^,)]+)`).exec(table![0] as string)?.[1] ?? "";
-    return sql`${identifier(name)} ${trustedSql(collation)} AS ${identifier(name)}`;
-  });
+/** DuckDB calls the type of `row()` TUPLE, and cannot parse that. An empty STRUCT holds the same. */
+function castableType(type: string): Sql {
+  return trustedSql(type.replace(EMPTY_TUPLES, (text) => (text === "TUPLE" ? "STRUCT" : text)));
 }
 
 /** The optimiser folds `chr(0)` into its constant, and the way through JSON would cut that constant short. */

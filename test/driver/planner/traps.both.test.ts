@@ -98,6 +98,28 @@ test("a hint, a repartition or a cache keeps a column's collation", async () => 
   }
 });
 
+test.each(["[s COLLATE nocase]", "{'n': 1, 'texts': [row(s, s COLLATE nocase)]}", "map([1], [s COLLATE nocase])"])(
+  "a repartition or a cache refuses to lose the collation inside %s",
+  async (nested) => {
+    const words = sc().createDataFrame(["a", "A", "b"], ["s"]);
+    for (const marked of [
+      words.selectExpr(`${nested} AS c`).repartition(2),
+      words.selectExpr(`${nested} AS c`).cache(),
+    ]) {
+      await expect(marked.count()).rejects.toMatchObject({
+        code: "INVALID_QUERY",
+        message: expect.stringContaining('cannot keep the collation inside "c"'),
+      });
+    }
+    expect(await words.selectExpr(nested.replace("COLLATE nocase", "")).cache().distinct().count()).toBe(3);
+  },
+);
+
+test("an empty row() goes through later steps and hints", async () => {
+  const empty = sc().createDataFrame([1, 2], ["n"]).selectExpr("n", "row() AS r", "[row()] AS rs").filter("n = 1");
+  expect(await broadcast(empty).collect()).toEqual([{ n: 1, r: {}, rs: [{}] }]);
+});
+
 test("now() is the same on both sides of a repartition", async () => {
   const stamped = sc().sql("SELECT i, now() AS before FROM t").repartition(2);
   expect(await stamped.filter("before = now()").count()).toBe(60);
