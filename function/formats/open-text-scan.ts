@@ -1,7 +1,6 @@
 import type { OpenedScan } from "../protocol/sql-scan.js";
 import { identifier, joinSql, sql, stringLiteral, type Field, type Sql } from "../protocol/sql-text.js";
 import type { PartitionedPiece, TextScan } from "../protocol/text-scan.js";
-import type { SqlSession } from "../sql/duckdb.js";
 import type { Task } from "../task.js";
 import { BadRows } from "./bad-rows.js";
 import { csvLoader } from "./csv/csv-loader.js";
@@ -12,7 +11,6 @@ import { RowFile } from "./text/row-file.js";
 /** Parses a split of CSV or JSON into a temporary file, and returns the query that reads it. */
 export async function openTextScan(
   task: Pick<Task, "store" | "metrics" | "newTempPath">,
-  _session: SqlSession,
   plan: TextScan["plan"],
   split: TextScan["split"],
 ): Promise<OpenedScan> {
@@ -42,7 +40,10 @@ export async function openTextScan(
   // Without the OFFSET, DuckDB moves a query's casts into its reader: CAST(1e3 AS VARCHAR) would give back "1e3".
   const sides = wanted.length > 0 ? [sql`(FROM ${loader.table(file)} OFFSET 0)`] : [];
   if (wanted.length < selected.length) sides.push(partitionColumns(plan.partitionFields, runs));
-  return { select: sql`SELECT ${selected.map(identifier)} FROM ${joinSql(sides, sql` POSITIONAL JOIN `)}` };
+  return {
+    select: sql`SELECT ${selected.map(identifier)} FROM ${joinSql(sides, sql` POSITIONAL JOIN `)}`,
+    badRows: badRows.count,
+  };
 }
 
 /** The rows that came from one file. */

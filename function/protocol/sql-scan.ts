@@ -1,3 +1,4 @@
+import type { SqlSession } from "../sql/sql-session.js";
 import type { ParquetScan } from "./parquet-scan.js";
 import type { Sql } from "./sql-text.js";
 import type { TextScan } from "./text-scan.js";
@@ -14,6 +15,8 @@ export type ScanKind = keyof Scans;
 export interface OpenedScan {
   /** A SELECT of the requested columns, in that order and of the declared types, with rows in file order. */
   readonly select: Sql;
+  /** The malformed rows that were skipped. */
+  readonly badRows: number;
   /** Called when a query over it fails. Returns a better error if the files are to blame. */
-  readonly explainFailure?: (error: unknown) => Promise<Error | undefined>;
+  readonly explainFailure?: (session: SqlSession, error: unknown) => Promise<Error | undefined>;
 }

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { readBlocks } from "../protocol/blocks.js";
 import { segmentBytes, type Segment } from "../protocol/segment.js";
 import { emptyRelation, storedName, type Definition } from "../protocol/sql-relations.js";
@@ -5,6 +6,7 @@ import type { OpenedScan, ScanKind, Scans } from "../protocol/sql-scan.js";
 import { joinSql, sql, type Field, type Sql } from "../protocol/sql-text.js";
 import { appendRows } from "../protocol/sql-values/append-rows.js";
 import type { Reads, Relation, ScanSplit } from "../protocol/sql-work.js";
+import { mapSideBySide } from "../map-side-by-side.js";
 import type { Task } from "../task.js";
 import type { SqlSession } from "./duckdb.js";
 import { fetchBlocks } from "./fetch-blocks.js";
@@ -12,7 +14,6 @@ import { loadBroadcast } from "./load-broadcast.js";
 
 type OpenScan<K extends ScanKind> = (
   task: Task,
-  session: SqlSession,
   plan: Scans[K]["plan"],
   split: Scans[K]["split"],
 ) => Promise<OpenedScan>;
@@ -21,6 +22,10 @@ const SCANNERS: { readonly [K in ScanKind]: () => Promise<OpenScan<K>> } = {
   parquet: async () => (await import("../formats/parquet/open-parquet-scan.js")).openParquetScan,
   text: async () => (await import("../formats/open-text-scan.js")).openTextScan,
 };
+
+/** Relations are fetched side by side, so that a join does not wait for each in turn. Each reads ahead into memory. */
+const MAX_PARALLEL_RELATIONS = 6;
+const MEMORY_PER_RELATION_BYTES = 256 * 2 ** 20;
 
 export interface OpenRelations {
   readonly definitions: readonly Definition[];
@@ -38,6 +43,7 @@ export async function openRelations(
 ): Promise<OpenRelations> {
   const scans: OpenedScan[] = [];
   const badRows: Record<string, number> = {};
+  const withSession = pLimit(1);
 
   async function open(relation: Relation): Promise<Sql> {
     const segments = reads.segments?.[relation.name] ?? [];
@@ -54,11 +60,10 @@ export async function openRelations(
         return (await fetchBlocks(task, relation.segments, relation.types)).select;
       }
       case "packed":
-        return loadPackedRows(task, session, segments, relation.fields);
+        return withSession(loadPackedRows, task, session, segments, relation.fields);
       case "files": {
-        const before = task.metrics.badRows;
-        const opened = await openSplits(task, session, relation, reads.splits?.[relation.name] ?? []);
-        badRows[relation.name] = task.metrics.badRows - before;
+        const opened = await openSplits(task, relation, reads.splits?.[relation.name] ?? []);
+        badRows[relation.name] = opened.reduce((total, scan) => total + scan.badRows, 0);
         scans.push(...opened);
         const selects = opened.map(({ select }) => sql`(${select})`);
         return selects.length > 0 ? joinSql(selects, sql` UNION ALL `) : emptyRelation(relation.types);
@@ -70,22 +75,24 @@ export async function openRelations(
     }
   }
 
-  const definitions: Definition[] = [];
-  for (const relation of relations) {
-    definitions.push({ name: relation.name, select: await open(relation), isMaterialised: relation.kind === "shared" });
-  }
+  const definitions = await mapSideBySide(relations, parallelRelations(task), async (relation) => {
+    return { name: relation.name, select: await open(relation), isMaterialised: relation.kind === "shared" };
+  });
   return { definitions, scans, badRows };
+}
+
+function parallelRelations({ limits }: Task): number {
+  return Math.max(1, Math.min(MAX_PARALLEL_RELATIONS, Math.floor(limits.memoryBytes / MEMORY_PER_RELATION_BYTES)));
 }
 
 async function openSplits(
   task: Task,
-  session: SqlSession,
   { scan, plan }: Extract<Relation, { kind: "files" }>,
   splits: readonly ScanSplit[],
 ): Promise<OpenedScan[]> {
   const openScan = (await SCANNERS[scan]()) as OpenScan<ScanKind>;
   const opened: OpenedScan[] = [];
-  for (const split of splits) opened.push(await openScan(task, session, plan!, split));
+  for (const split of splits) opened.push(await openScan(task, plan!, split));
   return opened;
 }
 

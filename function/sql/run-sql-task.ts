@@ -30,7 +30,7 @@ export async function runSqlTask(stage: SqlStage, input: SqlInput, task: Task): 
     task.signal.throwIfAborted();
     udfs.rethrow();
     for (const scan of relations?.scans ?? []) {
-      const explained = await scan.explainFailure?.(error);
+      const explained = await scan.explainFailure?.(session, error);
       if (explained) throw explained;
     }
     throw queryFailure(error);

@@ -50,7 +50,7 @@ export function readerOn(disk: Place, kind: "csv" | "json") {
     try {
       const rows: (string | null)[][] = [];
       for (const split of scan.splits) {
-        const opened = await openTextScan(task, session, scan.plan, split);
+        const opened = await openTextScan(task, scan.plan, split);
         rows.push(
           ...((await session.rows(`SELECT CAST(COLUMNS(*) AS VARCHAR) FROM (${opened.select})` as never)) as never[]),
         );

@@ -1,4 +1,4 @@
-import pLimit from "p-limit";
+import { mapSideBySide } from "../../map-side-by-side.js";
 import { FlashoverError } from "../../protocol/errors.js";
 import type { ParquetPiece, ParquetScan } from "../../protocol/parquet-scan.js";
 import { duckDbMessage } from "../../protocol/sql-errors.js";
@@ -7,23 +7,25 @@ import type { OpenedScan } from "../../protocol/sql-scan.js";
 import { identifier, joinSql, sql, stringLiteral, type Field, type Sql } from "../../protocol/sql-text.js";
 import type { SqlSession } from "../../sql/duckdb.js";
 import type { Task } from "../../task.js";
-import { fetchRowGroups, type LocalCopy } from "./fetch-row-groups.js";
+import { LocalCopy } from "./local-copy.js";
 
 const PARALLEL_FILES = 8;
 
-interface Fetched extends LocalCopy {
+interface Fetched extends Pick<LocalCopy, "path" | "footer"> {
   readonly piece: ParquetPiece;
 }
 
 export async function openParquetScan(
   task: Task,
-  session: SqlSession,
   { fields }: ParquetScan["plan"],
   pieces: ParquetScan["split"],
 ): Promise<OpenedScan> {
-  const files = await pLimit(PARALLEL_FILES).map(pieces, async (piece): Promise<Fetched> => {
+  const files = await mapSideBySide(pieces, PARALLEL_FILES, async (piece): Promise<Fetched> => {
     const stored = fields.filter((_, i) => !(i in piece.folderValues)).map(({ name }) => nameIn(piece, name));
-    return { piece, ...(await fetchRowGroups(task, piece, new Set(stored))) };
+    const copy = await LocalCopy.of(task, piece);
+    await copy.fetch(stored);
+    task.metrics.rowsIn += copy.rows;
+    return { piece, path: copy.path, footer: copy.footer };
   });
   // Neighbouring files that differ only in their rows are read by one call.
   const runs: { readonly columns: string; readonly schema: Uint8Array; readonly paths: string[] }[] = [];
@@ -36,7 +38,8 @@ export async function openParquetScan(
   const selects = runs.map(({ columns, paths }) => sql`SELECT ${columns as Sql} FROM ${readParquet(paths)}`);
   return {
     select: joinSql(selects, sql` UNION ALL `),
-    explainFailure: (error) => findDamage(session, files, fields, error),
+    badRows: 0,
+    explainFailure: (session, error) => findDamage(session, files, fields, error),
   };
 }
 

@@ -45,6 +45,20 @@ test("a query for 2 of 16 columns reads under a quarter of the file, in several 
   expect(readBytes).toBeLessThan(file.length / 4);
 });
 
+test("a task that scans a file twice fetches each column once", async () => {
+  const query = "SELECT (hash(i) >> 20)::BIGINT AS id, i % 7 AS a, i % 5 AS b FROM range(4000) t(i)";
+  const file = await parquetOf(query);
+  sc()
+    .read.parquet(await folderOf({ "a.parquet": file }))
+    .createOrReplaceTempView("twice");
+  const selfJoin = "SELECT sum(x.a * y.b) FROM twice x JOIN twice y USING (id)";
+  readBytes = 0;
+  const { rows } = await run(sc().sql(selfJoin));
+  expect(rows).toEqual(await duckDb.rows(`WITH twice AS (${query}) ${selfJoin}`));
+  expect(lastTasks(sc())).toMatchObject([{ rowsIn: 8000 }]);
+  expect(readBytes).toBeLessThanOrEqual(1.2 * file.length);
+});
+
 test("statistics rule out row groups, and never one that has a match", async () => {
   const query = `SELECT i - 4096 AS n, (9223372036854775000 + i::HUGEINT)::UBIGINT AS u, ((i - 4096) / 100)::DECIMAL(9,2) AS d,
       (i - 4096)::DECIMAL(30,4) AS wide, DATE '1965-01-01' + i::INT AS day, make_timestamp(i * 1000)::TIMESTAMP_MS AS ms,

@@ -1,0 +1,43 @@
+import type { ByteRange, Footer, RowGroup } from "../../protocol/parquet-footer.js";
+
+/** One request for two ranges this close costs less than two. */
+const MAX_GAP_BYTES = 8 * 1024;
+export const MAX_REQUEST_BYTES = 4 * 2 ** 20;
+
+/**
+ * The requests that fetch some columns, named in lower case, of some row groups. They take in the bloom filters: DuckDB
+ * consults those too, and would take a hole for one that rules out every value.
+ */
+export function columnRanges(
+  footer: Footer,
+  rowGroups: readonly RowGroup[],
+  columns: ReadonlySet<string>,
+  footerStart: number,
+): ByteRange[] {
+  const nextStart = (after: number): number =>
+    footer.rowGroups
+      .flatMap(({ chunks }) => chunks.flatMap(({ data, bloomFilter }) => [data.start, bloomFilter?.start ?? 0]))
+      .reduce((next, start) => (start > after ? Math.min(next, start) : next), footerStart);
+  const wanted = rowGroups
+    .flatMap(({ chunks }) => chunks.filter(({ column }) => columns.has(column.toLowerCase())))
+    .flatMap(({ data, bloomFilter: bloom }) =>
+      bloom ? [data, { start: bloom.start, end: bloom.end ?? nextStart(bloom.start) }] : [data],
+    );
+  return toRequests(wanted);
+}
+
+function toRequests(ranges: ByteRange[]): ByteRange[] {
+  const merged: { start: number; end: number }[] = [];
+  for (const { start, end } of ranges.sort((a, b) => a.start - b.start)) {
+    const last = merged.at(-1);
+    const gapBytes = Math.min(MAX_GAP_BYTES, (end - start) / 4);
+    if (last && start - last.end <= gapBytes) last.end = Math.max(last.end, end);
+    else merged.push({ start, end });
+  }
+  return merged.flatMap(({ start, end }) =>
+    Array.from({ length: Math.ceil((end - start) / MAX_REQUEST_BYTES) }, (_, i) => ({
+      start: start + i * MAX_REQUEST_BYTES,
+      end: Math.min(end, start + (i + 1) * MAX_REQUEST_BYTES),
+    })),
+  );
+}

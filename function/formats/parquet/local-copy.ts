@@ -1,0 +1,109 @@
+import { constants, open, type FileHandle } from "node:fs/promises";
+import pLimit from "p-limit";
+import {
+  encodeFooter,
+  MAGIC,
+  parseFooter,
+  TRAILER_BYTES,
+  type Footer,
+  type RowGroup,
+} from "../../protocol/parquet-footer.js";
+import type { ParquetPiece } from "../../protocol/parquet-scan.js";
+import { mapSideBySide } from "../../map-side-by-side.js";
+import { requireDisk } from "../../sql/fetch-blocks.js";
+import type { Task } from "../../task.js";
+import { columnRanges, MAX_REQUEST_BYTES } from "./column-ranges.js";
+
+/** A parsed footer takes about this many times its encoded size. */
+const FOOTER_GROWTH = 6;
+
+/** Over all of a task's files. */
+const PARALLEL_REQUESTS = 8;
+const inTurn = pLimit(PARALLEL_REQUESTS);
+/** At most one for each request in flight. New memory for every request would cost more than the copying does. */
+const idleBuffers: Buffer[] = [];
+
+const copiesByTask = new WeakMap<Task, Map<string, LocalCopy>>();
+
+/**
+ * A local file that DuckDB reads like the original, but that lists only a piece's row groups. The chunks of the fetched
+ * columns lie at their own offsets, and the rest is a hole that takes no disk.
+ */
+export class LocalCopy {
+  readonly path: string;
+  readonly footer: Footer;
+  readonly rows: number;
+  readonly #task: Task;
+  readonly #piece: ParquetPiece;
+  readonly #rowGroups: readonly RowGroup[];
+  readonly #fetches = new Map<string, Promise<void>>();
+  #frame: Promise<void> | undefined;
+
+  /** A task that scans a piece several times, as for a self-join, has one copy of it. */
+  static async of(task: Task, piece: ParquetPiece): Promise<LocalCopy> {
+    const { location, version, footerBytes } = piece;
+    const start = footerStart(piece);
+    const footer = await task.cache.get(`footer ${version} ${location}`, async () => ({
+      value: parseFooter(await task.store.read(location, { start, end: start + footerBytes, version })),
+      sizeBytes: footerBytes * FOOTER_GROWTH,
+    }));
+    const copies = copiesByTask.get(task) ?? new Map<string, LocalCopy>();
+    const key = `${piece.rowGroups.join()} ${version} ${location}`;
+    const copy = copies.get(key) ?? new LocalCopy(task, piece, footer);
+    copiesByTask.set(task, copies.set(key, copy));
+    return copy;
+  }
+
+  private constructor(task: Task, piece: ParquetPiece, footer: Footer) {
+    this.#task = task;
+    this.#piece = piece;
+    this.#rowGroups = piece.rowGroups.map((index) => footer.rowGroups[index]!);
+    this.path = task.newTempPath();
+    this.footer = footer;
+    this.rows = this.#rowGroups.reduce((total, { rows }) => total + rows, 0);
+  }
+
+  /** Makes some columns, named in lower case, readable. */
+  async fetch(columns: readonly string[]): Promise<void> {
+    const missing = new Set(columns.filter((column) => !this.#fetches.has(column)));
+    const fetched = this.#download(missing);
+    for (const column of missing) this.#fetches.set(column, fetched);
+    await Promise.all([fetched, ...columns.map((column) => this.#fetches.get(column)!)]);
+  }
+
+  async #download(columns: ReadonlySet<string>): Promise<void> {
+    const { metrics, store } = this.#task;
+    const { location, version } = this.#piece;
+    const ranges = columnRanges(this.footer, this.#rowGroups, columns, footerStart(this.#piece));
+    metrics.inputBytes += ranges.reduce((total, { start, end }) => total + end - start, 0);
+    requireDisk(this.#task, metrics.inputBytes);
+    const file = await open(this.path, constants.O_WRONLY | constants.O_CREAT);
+    try {
+      await (this.#frame ??= this.#writeFrame(file));
+      await mapSideBySide(ranges, PARALLEL_REQUESTS, (range) =>
+        inTurn(async () => {
+          const into = idleBuffers.pop() ?? Buffer.allocUnsafe(MAX_REQUEST_BYTES);
+          await writeAt(file, range.start, await store.read(location, { ...range, version, into }));
+          idleBuffers.push(into);
+        }),
+      );
+    } finally {
+      await file.close();
+    }
+  }
+
+  async #writeFrame(file: FileHandle): Promise<void> {
+    await writeAt(file, 0, MAGIC);
+    await writeAt(file, footerStart(this.#piece), encodeFooter(this.footer, this.#rowGroups));
+  }
+}
+
+async function writeAt(file: FileHandle, position: number, bytes: Buffer): Promise<void> {
+  for (let done = 0; done < bytes.length;) {
+    done += (await file.write(bytes, done, undefined, position + done)).bytesWritten;
+  }
+}
+
+function footerStart({ sizeBytes, footerBytes }: ParquetPiece): number {
+  return sizeBytes - TRAILER_BYTES - footerBytes;
+}
