@@ -1,12 +1,13 @@
 // npm run bench -- [benchmarks...] [--runs 3] [--data folder] [--python python-with-pyspark]
-//                  [--tpch-queries folder --tpch-data folder]
+//                  [--tpch-queries folder --tpch-data folder [--tpch-large-data folder]]
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { emptyTask, launchRate } from "./overheads.js";
 import { megabytes, round, runMeasured } from "./run-measured.js";
 import { SCENARIOS } from "./simulation/simulate.js";
-import { compare, compareTpch, scaleUp, WORKLOADS } from "./workloads.js";
+import { compareTpch } from "./tpch.js";
+import { compare, scaleUp, WORKLOADS } from "./workloads.js";
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -16,9 +17,17 @@ const { values: flags, positionals } = parseArgs({
     python: { type: "string" },
     "tpch-queries": { type: "string" },
     "tpch-data": { type: "string" },
+    "tpch-large-data": { type: "string" },
   },
 });
-const options = { ...flags, runs: Number(flags.runs) };
+const options = {
+  data: flags.data,
+  runs: Number(flags.runs),
+  python: flags.python,
+  tpchQueries: flags["tpch-queries"],
+  tpchData: flags["tpch-data"],
+  tpchLargeData: flags["tpch-large-data"],
+};
 
 async function simulations() {
   const rows = {};
@@ -45,9 +54,9 @@ async function simulations() {
 
 const BENCHMARKS = {
   ...Object.fromEntries(Object.keys(WORKLOADS).map((name) => [name, () => compare(name, options)])),
-  tpch: () => compareTpch(flags["tpch-queries"], flags["tpch-data"], options),
+  tpch: () => compareTpch(options),
   memory: () => scaleUp("words", ["words-20mb.txt", "words-200mb.txt"], options),
-  scale: () => scaleUp("scale", ["records-200mb.tsv", "records-2gb.tsv"], { ...options, runs: 1 }),
+  scale: () => scaleUp("scale", ["records-200mb.tsv", "records-2gb.tsv"], options),
   task: () => emptyTask(options.runs),
   launch: () => launchRate(options.runs),
   closures: async () => (await import("./closures.js")).benchClosures(),

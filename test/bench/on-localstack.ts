@@ -1,31 +1,53 @@
-import { deepStrictEqual } from "node:assert";
+import { deepStrictEqual, equal } from "node:assert/strict";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { createContext } from "flashover";
 import { copyInto } from "../../function/storage/copy-into.js";
 import { createStore } from "../../function/storage/create-store.js";
 import { deployCheckout } from "../../scripts/localstack/deploy-checkout.js";
 import { startServer } from "../../scripts/localstack/start-server.js";
+import { differenceBetween } from "../support/same-rows.js";
 import { dataFile } from "./data.js";
 import { emptyTask } from "./overheads.js";
 import { round, runMeasured } from "./run-measured.js";
 import { FLASHOVER, measure, WORKLOADS, type BenchOptions } from "./workloads.js";
+import { TPCH_TABLES } from "./workloads/common.mjs";
 
-/** Runs a workload on Lambda, and adds up its event log. */
-async function traffic(name: string, options: BenchOptions) {
-  const bucket = `s3://${process.env.FLASHOVER_TEST_BUCKET}`;
+/** Copies files to the test bucket, and gives their folder there. */
+async function upload(paths: string[]) {
+  const folder = `s3://${process.env.FLASHOVER_TEST_BUCKET}/input`;
   const store = createStore();
-  const { inputs } = WORKLOADS[name];
-  for (const input of inputs)
-    await copyInto(store.upload(`${bucket}/${input}`), store.stream(await dataFile(options.data, input)));
+  for (const path of paths) await copyInto(store.upload(`${folder}/${basename(path)}`), store.stream(resolve(path)));
+  return folder;
+}
 
-  const history = mkdtempSync(join(tmpdir(), "flashover-bench-"));
-  const paths = [`${bucket}/output-${Date.now()}`, ...inputs.map((input) => `${bucket}/${input}`)];
-  const { answer } = await runMeasured([...FLASHOVER, name, ...paths], { FLASHOVER_HISTORY: history });
+async function workloadTraffic(name: string, options: BenchOptions) {
+  const { inputs } = WORKLOADS[name];
+  const folder = await upload(await Promise.all(inputs.map((input) => dataFile(options.data, input))));
+  const { answer, requests } = await traffic(
+    name,
+    inputs.map((input) => `${folder}/${input}`),
+  );
   if (answer !== null)
     deepStrictEqual(answer, (await measure(FLASHOVER, name, inputs, { ...options, runs: 1 })).answer);
+  return requests;
+}
+
+async function tpchTraffic({ tpchQueries, tpchData }: BenchOptions) {
+  const folder = await upload(TPCH_TABLES.map((table) => join(tpchData, `${table}.parquet`)));
+  const { answer, requests } = await traffic("tpch", [tpchQueries, folder]);
+  const local = await runMeasured([...FLASHOVER, "tpch", "", tpchQueries, tpchData], { FLASHOVER_FUNCTION: "" });
+  local.answer.forEach((rows, i) => equal(differenceBetween(answer[i], rows, false), undefined));
+  return requests;
+}
+
+/** Runs a workload on Lambda, and adds up its event log. */
+async function traffic(name: string, inputs: string[]) {
+  const history = mkdtempSync(join(tmpdir(), "flashover-bench-"));
+  const output = `s3://${process.env.FLASHOVER_TEST_BUCKET}/output-${name}`;
+  const { answer } = await runMeasured([...FLASHOVER, name, output, ...inputs], { FLASHOVER_HISTORY: history });
   const parts = readdirSync(history, { recursive: true, encoding: "utf8" })
     .filter((path) => path.endsWith(".gz"))
     .sort();
@@ -39,13 +61,14 @@ async function traffic(name: string, options: BenchOptions) {
     .flatMap((entry) => entry.measures ?? entry.driverUsage ?? []);
   const total = (...fields) =>
     usages.flatMap((usage) => fields.map((field) => usage[field] ?? 0)).reduce((a, b) => a + b, 0);
-  return {
+  const requests = {
     tasks: usages.filter(({ containerId }) => containerId).length,
     GETs: total("gets"),
     PUTs: total("puts"),
     "MB read": round(total("inputBytes", "shuffleReadBytes", "readBytes") / 1e6),
     "MB written": round(total("outputBytes", "shuffleWriteBytes", "writtenBytes") / 1e6),
   };
+  return { answer, requests };
 }
 
 /** A container's first task, beside its second. Both run an empty function. */
@@ -71,12 +94,12 @@ export async function onLocalStack(options: BenchOptions) {
     console.table(await coldStart());
     console.table(await emptyTask(options.runs, { functionName: process.env.FLASHOVER_FUNCTION }));
     const rows = {};
-    for (const name of Object.keys(WORKLOADS)) rows[name] = await traffic(name, options);
+    for (const name of Object.keys(WORKLOADS)) rows[name] = await workloadTraffic(name, options);
+    if (options.tpchQueries && options.tpchData) rows.tpch = await tpchTraffic(options);
     return rows;
   } finally {
     for (const name of Object.keys(process.env)) delete process.env[name];
     Object.assign(process.env, before);
-
     await server.stop();
   }
 }

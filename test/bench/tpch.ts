@@ -1,119 +1,128 @@
-// Runs the 22 TPC-H queries on Flashover and on one DuckDB, checks that the answers agree, and prints the times.
-//
-//   tpchgen-cli parquet -s 1 --output-dir <data>      (from PyPI)
-//   npx tsx scripts/build.ts
-//   npx tsx test/bench/tpch.ts <queries> <data> [--only 3,9] [--settings default,forced] [--runs 3] [--explain]
-//
-// <queries> holds q01.sql to q22.sql. With FLASHOVER_FUNCTION set, the queries run on Lambda.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseArgs } from "node:util";
-import { createContext, type ContextOptions } from "../../driver/index.js";
+import { DuckDBInstance } from "@duckdb/node-api";
+import { createContext, type ContextOptions } from "flashover";
 import { stringLiteral } from "../../function/protocol/sql-text.js";
-import { plainDuckDb } from "../support/plain-duckdb.js";
+import { readRows } from "../support/plain-duckdb.js";
 import { differenceBetween } from "../support/same-rows.js";
+import { median, megabytes, round, runMeasured } from "./run-measured.js";
+import { sparkCommand, sparkVariables, type BenchOptions } from "./workloads.js";
+import { TPCH_TABLES } from "./workloads/common.mjs";
 
-const TABLES = ["customer", "lineitem", "nation", "orders", "part", "partsupp", "region", "supplier"];
+const FORCED = { maxPartitionBytes: 32 * 2 ** 20, shufflePartitions: 4 };
+/** Spark rounds the average of a decimal to six places. */
+const SPARK_TOLERANCE = 1e-5;
 
-const SETTINGS: Record<string, ContextOptions> = {
-  default: {},
-  forced: { maxPartitionBytes: 32 * 2 ** 20, shufflePartitions: 4 },
-  // Many tasks even at a small scale, and every join shuffled.
-  shuffled: { maxPartitionBytes: 2 ** 20, shufflePartitions: 4, broadcastThresholdBytes: 0, adaptive: false },
-};
+type Rows = unknown[][];
 
-const { values: flags, positionals } = parseArgs({
-  allowPositionals: true,
-  options: {
-    only: { type: "string" },
-    settings: { type: "string", default: "default,forced" },
-    runs: { type: "string", default: "1" },
-    explain: { type: "boolean", default: false },
-  },
-});
-const [queryFolder, dataFolder] = positionals;
-const chosen = flags.settings.split(",");
-if (!queryFolder || !dataFolder || chosen.some((name) => !SETTINGS[name])) {
-  throw new Error(
-    `Give the folders of the queries and the data. The settings are ${Object.keys(SETTINGS).join(", ")}.`,
-  );
+interface Contender {
+  run(query: string): Promise<Rows>;
+  /** Gives the peak memory of its largest worker. */
+  stop?(): Promise<number>;
 }
 
-const queries = readdirSync(queryFolder)
-  .filter(
-    (file) =>
-      /^q\d+\.sql$/.test(file) &&
-      (flags.only
-        ?.split(",")
-        .map(Number)
-        .includes(parseInt(file.slice(1))) ??
-        true),
-  )
-  .sort()
-  .map((file) => ({ name: file.slice(0, -".sql".length), text: readFileSync(join(queryFolder, file), "utf8") }));
-
-/** The last answer, and the median time. */
-async function timed(run: () => Promise<unknown[][]>) {
-  const times: number[] = [];
-  let rows: unknown[][] = [];
-  for (let i = 0; i < Number(flags.runs); i++) {
-    const start = performance.now();
-    rows = await run();
-    times.push(performance.now() - start);
+/** With DuckDB's own settings, not Flashover's. */
+async function oneDuckDb(data: string): Promise<Contender> {
+  const connection = await (await DuckDBInstance.create()).connect();
+  for (const table of TPCH_TABLES) {
+    await connection.run(`CREATE VIEW ${table} AS FROM read_parquet(${stringLiteral(join(data, `${table}.parquet`))})`);
   }
-  return { rows, ms: times.sort((a, b) => a - b)[Math.floor(times.length / 2)]! };
+  return { run: (query) => readRows(connection, query) };
 }
 
-const duckDb = await plainDuckDb();
-for (const table of TABLES) {
-  await duckDb.rows(
-    `CREATE VIEW ${table} AS FROM read_parquet(${stringLiteral(join(dataFolder, `${table}.parquet`))})`,
-  );
-}
-const expected = new Map();
-const report: Record<string, Record<string, number>> = {};
-for (const { name, text } of queries) {
-  const { rows, ms } = await timed(() => duckDb.rows(text));
-  expected.set(name, rows);
-  report[name] = { "DuckDB ms": Math.round(ms) };
-}
-
-const peakRssBytes: Record<string, number> = {};
-for (const settings of chosen) {
-  const sc = await createContext({ ...SETTINGS[settings], appName: `TPC-H, ${settings}`, ui: false, progress: false });
-  for (const table of TABLES) sc.read.parquet(join(dataFolder, `${table}.parquet`)).createOrReplaceTempView(table);
+async function flashover(data: string, options?: ContextOptions): Promise<Contender> {
+  const sc = await createContext({ backend: "local", concurrency: 2, ui: false, progress: false, ...options });
+  for (const table of TPCH_TABLES) sc.read.parquet(join(data, `${table}.parquet`)).createOrReplaceTempView(table);
   // Starts the workers, as the baseline's database was started before it was timed.
   await sc.sql("SELECT count(*) FROM nation").repartition(4).collect();
-  for (const { name, text } of queries) {
-    const { rows, ms } = await timed(async () => {
-      const frame = sc.sql(text);
-      const result = await frame.collect();
-      if (flags.explain) await frame.explain();
-      return result.map((row) => Object.values(row));
-    });
-    // Rows that tie in an ORDER BY may come in either order.
-    const difference = differenceBetween(rows, expected.get(name), false);
-    if (difference) {
-      console.error(`${name} with ${settings} settings is wrong: ${difference}`);
-      process.exitCode = 1;
-    }
-    const tasks = sc
-      .jobs()
-      .at(-1)!
-      .stages.flatMap((stage) => stage.tasks).length;
-    Object.assign(report[name]!, { [`${settings} ms`]: Math.round(ms), [`${settings} tasks`]: tasks });
-  }
-  const allTasks = sc.jobs().flatMap(({ stages }) => stages.flatMap((stage) => stage.tasks));
-  peakRssBytes[settings] = Math.max(...allTasks.map((task) => task.peakRssBytes));
-  await sc.stop();
+  return {
+    run: async (query) => (await sc.sql(query).collect()).map(Object.values),
+    async stop() {
+      await sc.stop();
+      const tasks = sc.jobs().flatMap(({ stages }) => stages.flatMap((stage) => stage.tasks));
+      return Math.max(...tasks.map((task) => task.peakRssBytes));
+    },
+  };
 }
 
-const total = (column: string) => Object.values(report).reduce((sum, row) => sum + row[column]!, 0);
-console.table(report);
-console.log(`One DuckDB: ${total("DuckDB ms")} ms`);
-for (const settings of chosen) {
-  const ms = total(`${settings} ms`);
-  const peak = `largest worker ${Math.round(peakRssBytes[settings]! / 2 ** 20)} MiB`;
-  console.log(`Flashover, ${settings}: ${ms} ms, ${(ms / total("DuckDB ms")).toFixed(2)} times as long, ${peak}`);
+function requireSame(who: string, query: string, rows: Rows, expected: Rows, tolerance?: number) {
+  // Rows that tie in an ORDER BY may come in either order.
+  const difference = differenceBetween(rows, expected, false, tolerance);
+  if (difference) throw new Error(`${who} and DuckDB disagree on ${query}: ${difference}`);
 }
-if (!process.exitCode) console.log("All answers agree.");
+
+/** Runs Spark in a fresh process each time. Its answers come as JSON, so DuckDB's are compared in that form. */
+async function spark(expected: Map<string, Rows>, { python, runs, tpchQueries, tpchData }: BenchOptions) {
+  const results = [];
+  while (results.length < runs) {
+    results.push(
+      await runMeasured([...sparkCommand(python), "tpch", "", tpchQueries, tpchData], sparkVariables(python)),
+    );
+  }
+  [...expected].forEach(([query, rows], i) => {
+    requireSame("PySpark", query, results[0].answer[i], JSON.parse(JSON.stringify(rows)), SPARK_TOLERANCE);
+  });
+  const middle = (field) => median(results.map((result) => result[field]));
+  return { seconds: middle("seconds"), peakBytes: middle("peakBytes") };
+}
+
+/**
+ * Prints each query's median time, and gives the totals. Contenders take turns on every query, so that a change in the
+ * machine's load falls on all of them.
+ */
+export async function compareTpch(options: BenchOptions) {
+  const { runs, tpchQueries, tpchData, tpchLargeData } = options;
+  if (!tpchQueries || !tpchData) return "Left out. To include it, pass --tpch-queries and --tpch-data.";
+  const queries = readdirSync(tpchQueries)
+    .filter((file) => /^q\d+\.sql$/.test(file))
+    .sort();
+
+  // Each scale's first contender gives the answers for the others.
+  const scales: Record<string, Contender>[] = [
+    {
+      DuckDB: await oneDuckDb(tpchData),
+      default: await flashover(tpchData),
+      forced: await flashover(tpchData, FORCED),
+    },
+  ];
+  if (tpchLargeData) {
+    scales.push({
+      "DuckDB, large": await oneDuckDb(tpchLargeData),
+      "forced, large": await flashover(tpchLargeData, FORCED),
+    });
+  }
+
+  const expected = new Map<string, Rows>();
+  const medianMs: Record<string, Record<string, number>> = {};
+  for (const query of queries) {
+    const text = readFileSync(join(tpchQueries, query), "utf8");
+    const timesMs: Record<string, number[]> = {};
+    for (const contenders of Array.from({ length: runs }, () => scales).flat()) {
+      let answer: Rows | undefined;
+      for (const [name, contender] of Object.entries(contenders)) {
+        const start = performance.now();
+        const rows = await contender.run(text);
+        (timesMs[name] ??= []).push(performance.now() - start);
+        requireSame(name, query, rows, (answer ??= rows));
+      }
+      if (!expected.has(query)) expected.set(query, answer);
+    }
+    medianMs[query] = Object.fromEntries(Object.entries(timesMs).map(([name, ms]) => [name, Math.round(median(ms))]));
+  }
+  console.table(medianMs);
+
+  const secondsOf = (name: string) => Object.values(medianMs).reduce((total, ms) => total + ms[name] / 1000, 0);
+  const times = (seconds: number) => ({
+    seconds: round(seconds),
+    "x DuckDB's time": round(seconds / secondsOf("DuckDB")),
+    "x forced time": round(seconds / secondsOf("forced")),
+  });
+  const rows = {};
+  for (const [name, contender] of scales.flatMap(Object.entries)) {
+    rows[name] = times(secondsOf(name));
+    if (contender.stop) rows[name]["largest worker MB"] = megabytes(await contender.stop());
+  }
+  if (!options.python) return rows;
+  const { seconds, peakBytes } = await spark(expected, options);
+  return { ...rows, PySpark: { ...times(seconds), "peak MB": megabytes(peakBytes) } };
+}

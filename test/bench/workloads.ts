@@ -1,5 +1,4 @@
 import { deepStrictEqual } from "node:assert";
-import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -11,6 +10,11 @@ export interface BenchOptions {
   readonly runs: number;
   /** A Python that has PySpark. Without it, Spark is left out. */
   readonly python?: string;
+  /** A folder with `q01.sql` to `q22.sql`. */
+  readonly tpchQueries?: string;
+  /** Folders with a Parquet file for each table. */
+  readonly tpchData?: string;
+  readonly tpchLargeData?: string;
 }
 
 /** The two whole programs are timed from start to exit. The others exclude start-up. */
@@ -25,9 +29,9 @@ export const WORKLOADS: Record<string, { inputs: DataFile[]; isWholeProgram?: bo
 
 export const FLASHOVER = [process.execPath, join(import.meta.dirname, "workloads/flashover.mjs")];
 const ONE_PROCESS = [process.execPath, join(import.meta.dirname, "workloads/one-process.mjs")];
-const sparkCommand = (python: string) => [python, join(import.meta.dirname, "workloads/spark.py")];
+export const sparkCommand = (python: string) => [python, join(import.meta.dirname, "workloads/spark.py")];
 
-const sparkVariables = (python?: string) => ({ PYSPARK_PYTHON: python, SPARK_LOCAL_IP: "127.0.0.1" });
+export const sparkVariables = (python?: string) => ({ PYSPARK_PYTHON: python, SPARK_LOCAL_IP: "127.0.0.1" });
 
 /** Equal keys may come in any order, so this covers the keys in order and the lines as a set. */
 function digestOfSorted(folder: string) {
@@ -97,26 +101,6 @@ export async function compare(name: string, options: BenchOptions) {
     };
   }
   return rows;
-}
-
-/** Flashover and one DuckDB print their own table, query by query. This adds Spark's time for all 22. */
-export async function compareTpch(
-  queries: string | undefined,
-  data: string | undefined,
-  { python, runs }: BenchOptions,
-) {
-  if (!queries || !data) return "Left out. To include it, pass --tpch-queries and --tpch-data.";
-  execFileSync(
-    process.execPath,
-    ["--import", "tsx", join(import.meta.dirname, "tpch.ts"), queries, data, "--runs", String(runs)],
-    { stdio: "inherit" },
-  );
-  if (!python) return "";
-  const { seconds, peakBytes } = await runMeasured(
-    [...sparkCommand(python), "tpch", "", queries, data],
-    sparkVariables(python),
-  );
-  return { PySpark: { seconds: round(seconds), "peak MB": megabytes(peakBytes) } };
 }
 
 /** Flashover on one input and on ten times as much. */

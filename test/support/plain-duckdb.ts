@@ -1,16 +1,16 @@
+import type { DuckDBConnection } from "@duckdb/node-api";
 import { createChunkReader } from "../../function/protocol/sql-values/read-chunk.js";
 import { createDatabase } from "../../function/sql/duckdb.js";
+
+/** Rows as arrays, with the values that a DataFrame would give. */
+export async function readRows(connection: DuckDBConnection, query: string): Promise<unknown[][]> {
+  const result = await connection.run(query);
+  const read = await createChunkReader(result.columnTypes(), "number");
+  return (await result.fetchAllChunks()).flatMap(read);
+}
 
 /** One DuckDB that holds all the data: the oracle for distributed queries. */
 export async function plainDuckDb(settings: Record<string, string> = {}) {
   const connection = await (await createDatabase(settings)).connect();
-  return {
-    connection,
-    /** Rows as arrays, with the values that a DataFrame would give. */
-    async rows(query: string): Promise<unknown[][]> {
-      const result = await connection.run(query);
-      const read = await createChunkReader(result.columnTypes(), "number");
-      return (await result.fetchAllChunks()).flatMap(read);
-    },
-  };
+  return { connection, rows: (query: string) => readRows(connection, query) };
 }

@@ -1,3 +1,5 @@
+export const TPCH_TABLES = ["customer", "lineitem", "nation", "orders", "part", "partsupp", "region", "supplier"];
+
 /** 100,000 users in 200 countries. The events also name 5,000 users who are not here. */
 export function countryOf() {
   return new Map(Array.from({ length: 100_000 }, (_, i) => [`u${i}`, `c${String(i % 200).padStart(3, "0")}`]));

@@ -1,6 +1,7 @@
 // Runs one workload on Flashover: node flashover.mjs <workload> <output folder> <inputs...>
+import { readdirSync, readFileSync } from "node:fs";
 import { broadcast, createContext, F } from "flashover";
-import { countryOf, report } from "./common.mjs";
+import { countryOf, report, TPCH_TABLES } from "./common.mjs";
 
 const [name, output, ...inputs] = process.argv.slice(2);
 const sum = (a, b) => a + b;
@@ -78,6 +79,16 @@ const WORKLOADS = {
     return (await joined.groupBy("category").agg(F.count("n"), F.sum("n")).orderBy("category").collect()).map(
       Object.values,
     );
+  },
+
+  async tpch(sc) {
+    const [queries, data] = inputs;
+    for (const table of TPCH_TABLES) sc.read.parquet(`${data}/${table}.parquet`).createOrReplaceTempView(table);
+    const answers = [];
+    for (const file of readdirSync(queries).filter((file) => /^q\d+\.sql$/.test(file))) {
+      answers.push((await sc.sql(readFileSync(`${queries}/${file}`, "utf8")).collect()).map(Object.values));
+    }
+    return answers;
   },
 
   async scale(sc) {

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from datetime import date
 from operator import add
 from pathlib import Path
 
@@ -70,14 +71,17 @@ def skew():
 
 
 def tpch():
-    """Gives the number of rows of each query. Flashover's rows are compared with DuckDB's one by one."""
     queries, data = map(Path, inputs)
     for table in data.glob("*.parquet"):
         spark.read.parquet(str(table)).createOrReplaceTempView(table.stem)
-    return [len(spark.sql(query.read_text()).collect()) for query in sorted(queries.glob("q*.sql"))]
+    return [spark.sql(query.read_text()).collect() for query in sorted(queries.glob("q*.sql"))]
+
+
+def as_in_javascript(value):
+    return f"{value}T00:00:00.000Z" if isinstance(value, date) else float(value)
 
 
 start = time.perf_counter()
 answer = globals()[name]()
-print(json.dumps({"seconds": time.perf_counter() - start, "answer": answer}))
+print(json.dumps({"seconds": time.perf_counter() - start, "answer": answer}, default=as_in_javascript))
 spark.stop()
