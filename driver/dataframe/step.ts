@@ -87,7 +87,9 @@ function locate(error: unknown, where: string): unknown {
   return placed;
 }
 
-/** Stores rows that depend on `random()`, or two filters on one random column would not divide them between them. */
+const DRAW = /\b(random|uuid|uuidv[47]|gen_random_uuid)\(\s*\)/i;
+
+/** Stores rows that depend on `random()` or `uuid()`, or two filters on one random column would not divide them between them. */
 function fixDraws(catalog: Catalog, relation: Relation): Relation {
-  return /\brandom\(\s*\)/i.test(relation.sql) ? mark(catalog, relation, "cache") : relation;
+  return DRAW.test(relation.sql) ? mark(catalog, relation, "cache") : relation;
 }

@@ -57,6 +57,8 @@ describe("actions", () => {
     const [train, rest] = [await drawn.filter("r < 0.5").collect(), await drawn.filter("r >= 0.5").collect()];
     expect(new Set([...train, ...rest].map(({ n }) => n)).size).toBe(300);
     expect(train.length + rest.length).toBe(300);
+    const named = numbers(3).selectExpr("uuid()::VARCHAR AS id");
+    expect(await named.collect()).toEqual(await named.collect());
     const shuffled = drawn.orderBy("r").withColumn("again", F.rand());
     const draws = (await shuffled.collect()).map(({ r }) => Number(r));
     expect(draws).toEqual(draws.toSorted((a, b) => a - b));
