@@ -64,7 +64,7 @@ export class Compiler {
       sourcesOf(query).map(async (source) => {
         const reader = await this.#readerOf(source);
         optimiser.setRows(source.table, reader.rows);
-        return [source.table, reader] as const;
+        return [source.table, { ...reader, collations: optimiser.collationsOf(source.table) }] as const;
       }),
     );
     return { query, fields, readers: new Map(readers) };

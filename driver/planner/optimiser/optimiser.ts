@@ -12,7 +12,7 @@ import {
 import { declareUdf } from "../../../function/protocol/sql-values/declare-udf.js";
 import { createDatabase, loadDuckDb, SqlSession } from "../../../function/sql/duckdb.js";
 import type { Udf } from "../query.js";
-import { collatedColumns } from "./collated-columns.js";
+import { collated, columnCollations, type Collations } from "./column-collations.js";
 import type { QueryNode } from "./syntax.js";
 
 /** The table function behind every source. Its argument is the source's table name. */
@@ -45,6 +45,7 @@ const EMPTY_TUPLES = /"[^"]*"|'[^']*'|\bTUPLE(?=[,)[]|$)/g;
 interface StandIn {
   readonly fields: readonly Field[];
   readonly types: readonly DuckDBType[];
+  readonly collations: Collations;
   rows: number;
 }
 
@@ -86,13 +87,21 @@ export class Optimiser {
     return this.#connected(async (session) => {
       const nulls = await session.connection.run(sql`SELECT ${fields.map(({ type }) => sql`CAST(NULL AS ${type})`)}`);
       const types = nulls.columnTypes();
-      this.#standIns.set(table, { fields, types, rows: 1 });
       this.#hasCollations ||= /\bcollate\b/i.test(query ?? "");
-      const columns = query && this.#hasCollations ? await collatedColumns(session, query, fields, types) : sql`*`;
+      const collations = query && this.#hasCollations ? await columnCollations(session, query, fields, types) : [];
+      this.#standIns.set(table, { fields, types, collations, rows: 1 });
+      const columns = collated(
+        fields.map(({ name }) => identifier(name)),
+        collations,
+      );
       await session.run(
         sql`CREATE VIEW ${identifier(table)} AS SELECT ${columns} FROM ${trustedSql(STAND_IN)}(${stringLiteral(table)})`,
       );
     });
+  }
+
+  collationsOf(table: string): Collations {
+    return this.#standIns.get(table)!.collations;
   }
 
   setRows(table: string, rows: number): void {

@@ -3,7 +3,7 @@ import { argumentsOf, findNodes, literalOf, rewrite, type QueryNode, type TableN
 import { newColumn, NUMBER_BYTES } from "./column.js";
 import { readNamedTable } from "./lower-table.js";
 import type { Lowering, Unsupported } from "./lowering.js";
-import type { PlanOf, Table } from "./plan.js";
+import type { OpaqueInput, PlanOf, Table } from "./plan.js";
 
 /** A guess, for a table function that says nothing of its size. */
 const UNKNOWN_ROWS = 1000;
@@ -15,12 +15,12 @@ export function lowerOpaque(lowering: Lowering, node: QueryNode, width: number, 
   // It cannot run apart from the query whose columns it uses.
   if (findNodes(node, (part) => isOuter(part.column_names)).length > 0) throw reason;
 
-  const inputs: PlanOf<"opaque">["inputs"][number][] = [];
+  const inputs: OpaqueInput[] = [];
   const detached = rewrite(node, (part) => {
     const table = readNamedTable(lowering, part as unknown as TableNode);
     if (!table) return undefined;
     const name = sql`opaque_input_${inputs.length}`;
-    inputs.push({ ...table, name, columnNames: table.outputs.map((_, i) => `c${i}`) });
+    inputs.push({ ...table, name, columnNames: table.outputs.map((_, i) => `c${i}`), collations: [] });
     const { alias, sample, column_name_alias } = part;
     return { type: "BASE_TABLE", table_name: name, qualified_name: { path: [name] }, alias, sample, column_name_alias };
   });
@@ -30,7 +30,7 @@ export function lowerOpaque(lowering: Lowering, node: QueryNode, width: number, 
 export function opaqueTable(
   label: string,
   select: PlanOf<"opaque">["select"],
-  inputs: PlanOf<"opaque">["inputs"],
+  inputs: readonly OpaqueInput[],
   width: number,
   estimatedRows: number,
 ): Table {

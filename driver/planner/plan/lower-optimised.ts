@@ -1,4 +1,5 @@
 import { identifier, type Field } from "../../../function/protocol/sql-text.js";
+import type { Collations } from "../optimiser/column-collations.js";
 import type { QueryNode } from "../optimiser/syntax.js";
 import type { Query, Source } from "../query.js";
 import { newColumn, type Column } from "./column.js";
@@ -13,7 +14,7 @@ const USERS_NAME = /^[^(]+$/;
 export interface BoundQuery {
   readonly query: Query;
   readonly fields: readonly Field[];
-  readonly readers: ReadonlyMap<string, Reader>;
+  readonly readers: ReadonlyMap<string, Reader & { readonly collations: Collations }>;
 }
 
 /** How a query's plan gets at one source. A marked query becomes part of the plan; any other source is scanned. */
@@ -37,8 +38,8 @@ export function lowerOptimised({ query, fields, readers }: BoundQuery, trees: Tr
   };
   const udfNames = new Set(query.udfs.map(({ name }) => name));
   const wholeQuery = (): Table => {
-    const inputs = [...readers].map(([table, reader]) => {
-      return { ...readSource(table), name: identifier(table), columnNames: reader.fields.map(({ name }) => name) };
+    const inputs = [...readers].map(([table, { fields: own, collations }]) => {
+      return { ...readSource(table), name: identifier(table), columnNames: own.map(({ name }) => name), collations };
     });
     return opaqueTable("this query", query, inputs, fields.length, 1);
   };

@@ -1,5 +1,6 @@
 import type { Field, Sql } from "../../../function/protocol/sql-text.js";
 import type { FileTable, ScanFilter } from "../file-table.js";
+import type { Collations } from "../optimiser/column-collations.js";
 import type { Source } from "../query.js";
 import type { Column } from "./column.js";
 import type { Computed, Expression } from "./expression.js";
@@ -78,7 +79,7 @@ export type Plan = { readonly columns: readonly Column[] } & (
       readonly kind: "opaque";
       readonly label: string;
       readonly select: { readonly sql: Sql };
-      readonly inputs: readonly (Table & { readonly name: Sql; readonly columnNames: readonly string[] })[];
+      readonly inputs: readonly OpaqueInput[];
       readonly outputs: readonly Column[];
       readonly estimatedRows: number;
     }
@@ -90,6 +91,13 @@ export type PlanOf<K extends Plan["kind"]> = Extract<Plan, { kind: K }>;
 export interface Table {
   readonly plan: Plan;
   readonly outputs: readonly Column[];
+}
+
+export interface OpaqueInput extends Table {
+  readonly name: Sql;
+  readonly columnNames: readonly string[];
+  /** Stored columns have none. An optimised query spells them out itself, but one that runs as written needs them back. */
+  readonly collations: Collations;
 }
 
 export type ScannedSource = { readonly fields: readonly Field[]; readonly widthsBytes: readonly number[] } & (

@@ -8,7 +8,7 @@ import { UNKNOWN } from "../stages/partitioning.js";
 import { aggregateInput } from "./aggregate-before-join.js";
 import { columnsOf, group, type Grouping } from "./group.js";
 import { describeComputed } from "./row-by-row.js";
-import { splitAggregates } from "./split-aggregates.js";
+import { splitAggregates, type SplitAggregates } from "./split-aggregates.js";
 
 /**
  * Each task first aggregates its own rows, and only those results are shuffled and combined. A call such as `median`
@@ -20,8 +20,7 @@ export async function distributeAggregate(execution: Execution, plan: PlanOf<"ag
   const detail = [describeComputed(calls), keys.length > 0 && `by ${sets ? "grouping sets of " : ""}${labelsOf(keys)}`]
     .filter(Boolean)
     .join(" ");
-  // A total over several keys nulls the others, so only the keys of every set keep its rows together.
-  const common = keys.filter((key) => sets?.every((set) => set.includes(key)) ?? true);
+  const common = commonKeys(plan);
   const whole = { keys, sets, steps: [...(merging?.final ?? calls), ...groupings], columns };
 
   const already = alreadyClustered(execution, input, common);
@@ -41,10 +40,16 @@ export async function distributeAggregate(execution: Execution, plan: PlanOf<"ag
   return finish(clustered, final, `final ${detail}`);
 }
 
-type Split = NonNullable<Awaited<ReturnType<typeof splitAggregates>>>;
+/** A total over several keys nulls the others, so only the keys of every set keep its rows together. */
+function commonKeys({ keys, sets }: Pick<Grouping, "keys" | "sets">): Column[] {
+  return keys.filter((key) => sets?.every((set) => set.includes(key)) ?? true);
+}
 
 /** Tasks group by all the keys, and by what the DISTINCT calls read. Any grouping sets are formed from that. */
-function setsLast({ keys, sets, groupings, columns }: PlanOf<"aggregate">, split: Split): [Grouping, Grouping] {
+function setsLast(
+  { keys, sets, groupings, columns }: PlanOf<"aggregate">,
+  split: SplitAggregates,
+): [Grouping, Grouping] {
   const partialKeys = distinctColumns(keys, split.distinctColumns);
   return [
     { keys: partialKeys, steps: split.partial, columns: [...partialKeys, ...columnsOf(split.partial)] },
@@ -53,7 +58,10 @@ function setsLast({ keys, sets, groupings, columns }: PlanOf<"aggregate">, split
 }
 
 /** Tasks form the grouping sets, and number them. The number is then one more key, so even a rollup is spread out. */
-function setsFirst({ keys, sets, groupings, columns }: PlanOf<"aggregate">, split: Split): [Grouping, Grouping] {
+function setsFirst(
+  { keys, sets, groupings, columns }: PlanOf<"aggregate">,
+  split: SplitAggregates,
+): [Grouping, Grouping] {
   const set = { column: newColumn("grouping set", NUMBER_BYTES), expression: { sql: sql`GROUPING(${namesOf(keys)})` } };
   const finalKeys = [...keys, ...columnsOf([set, ...groupings])];
   return [
@@ -63,9 +71,8 @@ function setsFirst({ keys, sets, groupings, columns }: PlanOf<"aggregate">, spli
 }
 
 function finish(input: Fragment, grouping: Grouping, detail: string): Fragment {
-  const { keys, sets } = grouping;
   const { partitioning } = input;
-  const kept = keys.filter((key) => sets?.every((set) => set.includes(key)) ?? true);
+  const kept = commonKeys(grouping);
   return {
     ...group(input, grouping, detail),
     divisible: [],

@@ -1,5 +1,6 @@
 import { identifier, sql } from "../../../function/protocol/sql-text.js";
 import type { Execution } from "../execution.js";
+import { collated } from "../optimiser/column-collations.js";
 import { namesOf } from "../plan/column.js";
 import type { PlanOf } from "../plan/plan.js";
 import { inputsOfAll, selectFrom, type Fragment } from "../stages/fragment.js";
@@ -14,8 +15,9 @@ export async function distributeOpaque(execution: Execution, plan: PlanOf<"opaqu
   const gathered = await Promise.all(
     plan.inputs.map(async (input) => gather(execution, await execution.distribute(input.plan))),
   );
-  const tables = plan.inputs.map(({ name, columnNames, outputs: read }, i) => {
-    return sql`${name}(${columnNames.map(identifier)}) AS (SELECT ${namesOf(read)} FROM (${gathered[i]!.select}))`;
+  const tables = plan.inputs.map(({ name, columnNames, collations, outputs: read }, i) => {
+    const items = collated(namesOf(read), collations);
+    return sql`${name}(${columnNames.map(identifier)}) AS (SELECT ${items} FROM (${gathered[i]!.select}))`;
   });
   const body = selectFrom(sql`(${plan.select.sql}\n)`, outputs);
   const isLeaf = tables.length === 0;

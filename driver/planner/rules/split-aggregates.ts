@@ -1,6 +1,6 @@
 import { sql, stringLiteral, trustedSql, type Sql } from "../../../function/protocol/sql-text.js";
 import type { Execution } from "../execution.js";
-import { distinctColumns, newColumn, type Column } from "../plan/column.js";
+import { distinctColumns, newColumn, NUMBER_BYTES, type Column } from "../plan/column.js";
 import type { AggregateCall } from "../plan/plan.js";
 import type { Fragment } from "../stages/fragment.js";
 
@@ -82,7 +82,7 @@ function split(call: AggregateCall, typesOf: (call: AggregateCall) => Sql[]): { 
     case "summing":
       return { partial, final: step(call.column, sql`sum(${result.sql})`) };
     case "position": {
-      const seen = step(newColumn("rows", 8), sql`count(*) FILTER (WHERE ${call.filter?.sql ?? sql`true`})`);
+      const seen = step(newColumn("rows", NUMBER_BYTES), sql`count(*) FILTER (WHERE ${call.filter?.sql ?? sql`true`})`);
       return {
         partial: [...partial, seen],
         final: step(call.column, sql`${again} FILTER (WHERE ${seen.column.sql} > 0)`),

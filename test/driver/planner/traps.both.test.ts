@@ -95,6 +95,10 @@ test("a hint, a repartition or a cache keeps a column's collation", async () => 
   const folded = words.select(expr("s COLLATE nocase").as("s"));
   for (const marked of [folded, broadcast(folded), folded.repartition(2, "s"), broadcast(folded.select("s").cache())]) {
     expect([await words.join(marked, "s").count(), await marked.distinct().count()]).toEqual([5, 2]);
+    // DuckDB cannot write the plan of this one as SQL, so it runs as it was written.
+    const unplanned = marked.selectExpr("row() AS x", "count(*) OVER (PARTITION BY s) AS n");
+    const { rows, plan } = await run(unplanned.selectExpr("x::VARCHAR AS y", "n"));
+    expect([rows.map(([, n]) => n).sort(), plan]).toEqual([[1, 2, 2], expect.stringContaining("this query has no")]);
   }
 });
 

@@ -2,16 +2,23 @@ import type { DuckDBType } from "@duckdb/node-api";
 import { type Field, identifier, sql, type Sql, trustedSql } from "../../../function/protocol/sql-text.js";
 import { loadDuckDb, type SqlSession } from "../../../function/sql/duckdb.js";
 
+/** By column. */
+export type Collations = readonly (Sql | undefined)[];
+
+export function collated(names: readonly Sql[], collations: Collations): Sql[] {
+  return names.map((name, i) => (collations[i] ? sql`${name} ${collations[i]} AS ${name}` : name));
+}
+
 /**
- * Selects each of `fields` with the collation that it has in `query`. One inside a list, a struct or a map is refused:
+ * The COLLATE clause that each of `fields` has in `query`, if any. One inside a list, a struct or a map is refused:
  * no type names it, and DuckDB cannot write a plan that puts it back.
  */
-export async function collatedColumns(
+export async function columnCollations(
   session: SqlSession,
   query: Sql,
   fields: readonly Field[],
   types: readonly DuckDBType[],
-): Promise<Sql[]> {
+): Promise<Collations> {
   const { DuckDBTypeId: Id } = await loadDuckDb();
 
   function textsIn(value: Sql, type: DuckDBType): Sql[] {
@@ -42,7 +49,7 @@ export async function collatedColumns(
         `A hint, a cache or a repartition cannot keep the collation inside ${name}. Write COLLATE after it.`,
       );
     }
-    return sql`${name} ${collations.get(name) ?? sql``} AS ${name}`;
+    return collations.get(name);
   });
 }
 
