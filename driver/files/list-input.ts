@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { FlashoverError } from "../../function/protocol/errors.js";
-import type { ListedFile } from "../../function/protocol/files-work.js";
+import type { ListedFile } from "../../function/protocol/files.js";
 import { copyInto } from "../../function/storage/copy-into.js";
 import { isS3 } from "../../function/storage/location.js";
 import { notFound } from "../../function/storage/store-errors.js";

@@ -1,4 +1,4 @@
-import type { FileSplit, ListedFile } from "../../function/protocol/files-work.js";
+import type { FileSplit, ListedFile } from "../../function/protocol/files.js";
 import { isGzipped, wholeFile } from "../../function/protocol/text-options.js";
 
 /** Opening a file takes about as long as reading this much of one. */

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import pLimit from "p-limit";
 import { FlashoverError } from "../../function/protocol/errors.js";
-import type { OutputTarget, WrittenFile } from "../../function/protocol/files-work.js";
+import type { OutputTarget, WrittenFile } from "../../function/protocol/files.js";
 import { copyInto } from "../../function/storage/copy-into.js";
 import { childOf, isS3, pathBelow } from "../../function/storage/location.js";
 import type { Location, ObjectStore } from "../../function/storage/object-store.js";

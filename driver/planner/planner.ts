@@ -1,6 +1,6 @@
 import { readBlocks } from "../../function/protocol/blocks.js";
 import type { FileSink } from "../../function/protocol/file-sink.js";
-import type { WrittenFile } from "../../function/protocol/files-work.js";
+import type { WrittenFile } from "../../function/protocol/files.js";
 import type { StoredRows } from "../../function/protocol/segment.js";
 import { resultTooLarge } from "../../function/protocol/sql-errors.js";
 import { identifier, sql } from "../../function/protocol/sql-text.js";

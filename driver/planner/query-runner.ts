@@ -1,5 +1,5 @@
 import type { FileSink } from "../../function/protocol/file-sink.js";
-import type { WrittenFile } from "../../function/protocol/files-work.js";
+import type { WrittenFile } from "../../function/protocol/files.js";
 import type { Job } from "../engine.js";
 import type { StoredPartitions } from "../stored-partitions.js";
 import type { Field, Query, Source } from "./query.js";

@@ -1,5 +1,5 @@
 import { frameBlock } from "../../function/protocol/blocks.js";
-import type { TextOptions } from "../../function/protocol/files-work.js";
+import type { TextOptions } from "../../function/protocol/files.js";
 import type { Source } from "../../function/protocol/rdd-work.js";
 import type { StoredRows } from "../../function/protocol/segment.js";
 import type { Engine } from "../engine.js";

@@ -1,6 +1,6 @@
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
-import type { OutputTarget, WrittenFile } from "../protocol/files-work.js";
+import type { OutputTarget, WrittenFile } from "../protocol/files.js";
 import { childOf } from "../storage/location.js";
 import type { TaskResources } from "../task.js";
 

@@ -1,4 +1,4 @@
-import type { FileSplit } from "../protocol/files-work.js";
+import type { FileSplit } from "../protocol/files.js";
 import type { RangeProbe, RangeReading } from "../protocol/survey.js";
 import type { TextFormat } from "../protocol/text-format.js";
 import type { ObjectStore } from "../storage/object-store.js";

@@ -1,5 +1,5 @@
 import { isAscii } from "node:buffer";
-import type { FileSplit, TextOptions } from "../protocol/files-work.js";
+import type { FileSplit, TextOptions } from "../protocol/files.js";
 import type { TaskResources } from "../task.js";
 import { afterLineEnd, CR } from "./text/line-ends.js";
 import { readUtf8 } from "./text/read-utf8.js";

@@ -1,5 +1,5 @@
 import { FlashoverError } from "../protocol/errors.js";
-import { MAX_RECORD_BYTES, type FileSplit, type TextOptions } from "../protocol/files-work.js";
+import { MAX_RECORD_BYTES, type FileSplit, type TextOptions } from "../protocol/files.js";
 import { isGzipped, wholeFile } from "../protocol/text-options.js";
 import type { TaskResources } from "../task.js";
 import { readUtf8 } from "./text/read-utf8.js";

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { rm } from "node:fs/promises";
 import type { FileSink, OutputFormat } from "../protocol/file-sink.js";
-import type { WrittenFile } from "../protocol/files-work.js";
+import type { WrittenFile } from "../protocol/files.js";
 import { partitionFolder } from "../protocol/partition-folder.js";
 import { identifier, sql, stringLiteral, type Field, type Sql } from "../protocol/sql-text.js";
 import { portableType } from "../protocol/sql-types.js";

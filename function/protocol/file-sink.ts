@@ -1,4 +1,4 @@
-import type { OutputTarget } from "./files-work.js";
+import type { OutputTarget } from "./files.js";
 
 export const PARQUET_COMPRESSIONS = ["snappy", "zstd", "gzip", "none"] as const;
 export const TEXT_COMPRESSIONS = ["none", "gzip"] as const;

@@ -1,4 +1,4 @@
-import type { ListedFile } from "./files-work.js";
+import type { ListedFile } from "./files.js";
 import type { Field } from "./sql-text.js";
 
 export interface ParquetScan {

@@ -1,4 +1,4 @@
-import type { FileSplit, OutputTarget, TextOptions, WrittenFile } from "./files-work.js";
+import type { FileSplit, OutputTarget, TextOptions, WrittenFile } from "./files.js";
 import type { ParcelRef } from "./parcel.js";
 import type { Segment, StoredRows } from "./segment.js";
 import type { JoinDuties, MapOutput, ShuffleLayout } from "./shuffle.js";

@@ -1,5 +1,5 @@
 import type { FileSink } from "./file-sink.js";
-import type { WrittenFile } from "./files-work.js";
+import type { WrittenFile } from "./files.js";
 import type { ParcelRef } from "./parcel.js";
 import type { Segment, StoredRows } from "./segment.js";
 import type { MapOutput, ShuffleLayout } from "./shuffle.js";

@@ -1,4 +1,4 @@
-import type { FileSplit } from "./files-work.js";
+import type { FileSplit } from "./files.js";
 import type { BadRow } from "./messages.js";
 import type { TextFormat } from "./text-format.js";
 import type { FilePiece } from "./text-scan.js";

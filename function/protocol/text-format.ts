@@ -1,4 +1,4 @@
-import type { TextOptions } from "./files-work.js";
+import type { TextOptions } from "./files.js";
 
 /** What reading CSV and JSON have in common. */
 export interface RecordOptions extends TextOptions {

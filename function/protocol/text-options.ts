@@ -1,5 +1,5 @@
 import { FlashoverError } from "./errors.js";
-import type { FileSplit, ListedFile, TextOptions } from "./files-work.js";
+import type { FileSplit, ListedFile, TextOptions } from "./files.js";
 
 /** The encoding's standard name: "latin1" is "windows-1252". */
 export function encodingOf({ encoding = "utf-8" }: TextOptions): string {

@@ -1,4 +1,4 @@
-import type { FileSplit } from "./files-work.js";
+import type { FileSplit } from "./files.js";
 import type { Field, Sql } from "./sql-text.js";
 import type { TextFormat } from "./text-format.js";
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FlashoverError, messageOf } from "../../../function/protocol/errors.js";
-import type { OutputTarget } from "../../../function/protocol/files-work.js";
+import type { OutputTarget } from "../../../function/protocol/files.js";
 import { pathBelow } from "../../../function/storage/location.js";
 import type { Location, ObjectInfo, ObjectStore, StagedObject } from "../../../function/storage/object-store.js";
 import { throwIfCancelled } from "../../../function/storage/store-errors.js";

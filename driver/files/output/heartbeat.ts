@@ -1,4 +1,4 @@
-import type { OutputTarget } from "../../../function/protocol/files-work.js";
+import type { OutputTarget } from "../../../function/protocol/files.js";
 import { childOf } from "../../../function/storage/location.js";
 import type { Location, ObjectStore } from "../../../function/storage/object-store.js";
 

@@ -1,4 +1,4 @@
-import type { FileSplit } from "../../../function/protocol/files-work.js";
+import type { FileSplit } from "../../../function/protocol/files.js";
 import type { RangeProbe, RangeReading } from "../../../function/protocol/survey.js";
 import type { TextFormat } from "../../../function/protocol/text-format.js";
 import { canSplit, wholeFile } from "../../../function/protocol/text-options.js";

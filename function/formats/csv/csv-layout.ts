@@ -1,4 +1,4 @@
-import { MAX_RECORD_BYTES } from "../../protocol/files-work.js";
+import { MAX_RECORD_BYTES } from "../../protocol/files.js";
 import { MAX_COLUMNS } from "../../protocol/survey.js";
 import type { CsvFormat, CsvOptions } from "../../protocol/text-format.js";
 import { wholeFile } from "../../protocol/text-options.js";

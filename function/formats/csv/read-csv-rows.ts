@@ -1,4 +1,4 @@
-import { MAX_RECORD_BYTES } from "../../protocol/files-work.js";
+import { MAX_RECORD_BYTES } from "../../protocol/files.js";
 import type { FilePiece } from "../../protocol/text-scan.js";
 import type { BadRows } from "../bad-rows.js";
 import { countLineEnds } from "../text/line-ends.js";

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { MAX_RECORD_BYTES } from "../../protocol/files-work.js";
+import { MAX_RECORD_BYTES } from "../../protocol/files.js";
 import type { FilePiece } from "../../protocol/text-scan.js";
 import type { BadRows } from "../bad-rows.js";
 import { afterLineEnd, CR, keepCrlfTogether, LF } from "../text/line-ends.js";

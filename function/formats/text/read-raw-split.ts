@@ -1,4 +1,4 @@
-import type { FileSplit } from "../../protocol/files-work.js";
+import type { FileSplit } from "../../protocol/files.js";
 import type { ObjectStore } from "../../storage/object-store.js";
 import { afterLineEnd, keepCrlfTogether } from "./line-ends.js";
 

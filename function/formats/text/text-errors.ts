@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { FlashoverError } from "../../protocol/errors.js";
-import { MAX_RECORD_BYTES } from "../../protocol/files-work.js";
+import { MAX_RECORD_BYTES } from "../../protocol/files.js";
 import { formatBytes } from "../../protocol/format-bytes.js";
 import { afterLineEnd, countLineEnds, keepCrlfTogether } from "./line-ends.js";
 import { readUtf8 } from "./read-utf8.js";

@@ -1,4 +1,4 @@
-import type { FileSplit, TextOptions } from "../../protocol/files-work.js";
+import type { FileSplit, TextOptions } from "../../protocol/files.js";
 import type { ObjectStore } from "../../storage/object-store.js";
 
 /** A split, and what it takes to read it as text. */

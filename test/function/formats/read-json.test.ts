@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readJsonRecords } from "../../../function/formats/json/read-json-records.js";
 import { BadRows } from "../../../function/formats/bad-rows.js";
-import { MAX_RECORD_BYTES } from "../../../function/protocol/files-work.js";
+import { MAX_RECORD_BYTES } from "../../../function/protocol/files.js";
 import { memoryFile } from "../../support/memory-file.js";
 import { failure, useDisk } from "../../support/places.js";
 import { readerOn } from "../../support/read-in-process.js";
