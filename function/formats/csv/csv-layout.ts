@@ -31,8 +31,7 @@ export interface CsvLayout {
   readonly firstDataLine: number;
   /** Every delimiter is followed by a space, which is then not part of a value. */
   readonly spaced: boolean;
-  /** What a row such as ",," is. An ambiguous one is skipped below the last row with values, and malformed above it. */
-  readonly blankRows: "nulls" | "skipped" | "ambiguous";
+  readonly keepsBlankRows: boolean;
   /** Flashover quotes a string that is spelled like `nullValue`. Elsewhere, as in ALB logs, a quoted one is null too. */
   readonly quotesNulls: boolean;
 }
@@ -79,28 +78,18 @@ function layoutOf({ split, options, positions }: CsvSource, { delimiter, rows }:
     cells.slice(1).every(({ text, quoted }) => quoted || text === "" || text.startsWith(" "));
   const columns = uniqueNames(names).map((name, at) => ({ name, named: names[at] !== "" || !header }));
   if (data.length > 0 && data.every(hasTrailingDelimiter)) columns.push({ name: `_c${names.length}`, named: false });
+  // A spreadsheet's blank row is ",,". So is a row of nulls, in a file that a program wrote.
+  const writtenByProgram =
+    JOB_OUTPUT.test(split.name) || (header ? header.cells.every(({ quoted }) => quoted) : names.length > 1);
   return {
     dialect: dialectOf(delimiter, options),
     columns,
     headerLine: header?.line,
     firstDataLine: header?.nextLine ?? (options.skipRows ?? 0) + 1,
     spaced: header?.cells[1]?.text.startsWith(" ") === true && !header.cells[1].quoted && rows.every(isSpaced),
-    blankRows: meaningOfBlankRows(split.name, options, header, names.length),
+    keepsBlankRows: options.skipBlankRows === undefined ? writtenByProgram : !options.skipBlankRows,
     quotesNulls: !OWN_OUTPUT.test(split.name),
   };
-}
-
-/** A spreadsheet's blank row is ",,". So is a row of nulls, in a file that a program wrote. */
-function meaningOfBlankRows(
-  file: string,
-  { skipBlankRows }: CsvOptions,
-  header: SampleRow | undefined,
-  width: number,
-): CsvLayout["blankRows"] {
-  if (skipBlankRows !== undefined) return skipBlankRows ? "skipped" : "nulls";
-  if (JOB_OUTPUT.test(file) || (header ? header.cells.every(({ quoted }) => quoted) : width > 1)) return "nulls";
-  // With one column, such a row is just an empty line.
-  return width > 1 ? "ambiguous" : "skipped";
 }
 
 function findProblem(first: SampleRow, below: readonly SampleRow[], options: CsvOptions): string | undefined {

@@ -3,12 +3,10 @@ import type { FilePiece } from "../../protocol/text-scan.js";
 import type { BadRows } from "../bad-rows.js";
 import { countLineEnds } from "../text/line-ends.js";
 import { withText } from "../text/open-text.js";
-import { readUtf8 } from "../text/read-utf8.js";
 import { badLine, TOO_LONG } from "../text/text-errors.js";
-import { validLines, wholeLines } from "../text/whole-lines.js";
+import { validLines } from "../text/whole-lines.js";
 import { readCsvLayout, type CsvLayout, type CsvSource } from "./csv-layout.js";
-import { BARE, CsvTokenizer, SPACE, UNFINISHED, withLineEnd, type Dialect } from "./csv-tokenizer.js";
-import { sampleRows } from "./sample-rows.js";
+import { BARE, CsvTokenizer, SPACE, UNFINISHED, withLineEnd } from "./csv-tokenizer.js";
 
 /** Takes a well-formed row, in which a null is a bare, empty field. It returns what is wrong with it, if anything. */
 export type RowVisitor = (row: CsvTokenizer) => string | undefined;
@@ -19,9 +17,6 @@ const UNCLOSED = 'a quote opens a value, but none closes it. If quotes mean noth
 const MISPLACED =
   'text follows a closing quote. Pass `escape: "\\\\"` if quotes are escaped with a backslash, as Spark does, ' +
   'or `quote: ""` if they mean nothing.';
-const AMBIGUOUS_BLANK =
-  "it has nothing but delimiters. Pass `skipBlankRows: true` if such a row is a spreadsheet's blank one, " +
-  "or `skipBlankRows: false` if it is a row of nulls.";
 
 /** Shows each data row of a piece to a visitor, which is made once the file's layout is known. */
 export function readCsvRows(
@@ -44,19 +39,8 @@ export function readCsvRows(
       // A long quoted value is parsed again only when it has doubled.
       retryAtBytes = Math.min(2 * pendingBytes, MAX_RECORD_BYTES + 1);
     }
-    await reader.finish(reader.readAll(Buffer.concat(pending)));
+    reader.finish(reader.readAll(Buffer.concat(pending)));
   });
-}
-
-/** Whether the rest of the file, after a piece, has any row with values. */
-async function hasRowsAfter(piece: PieceSource, dialect: Dialect): Promise<boolean> {
-  const { end, sizeBytes } = piece.split;
-  if (end >= sizeBytes) return false;
-  const rest = { ...piece, split: { ...piece.split, start: end, end: sizeBytes } };
-  for await (const lines of wholeLines(rest, readUtf8(rest))) {
-    if (sampleRows(withLineEnd(lines), dialect, 0).length > 0) return true;
-  }
-  return false;
 }
 
 class RowReader {
@@ -67,8 +51,6 @@ class RowReader {
   readonly #row: CsvTokenizer;
   readonly #nullBytes: Buffer | undefined;
   #line: number;
-  /** The ambiguous blank rows since the last row with values. */
-  #blanks: { readonly firstLine: number; readonly bytes: Buffer; rows: number } | undefined;
 
   constructor(source: PieceSource, layout: CsvLayout, badRows: BadRows, visit: RowVisitor) {
     this.#source = source;
@@ -91,54 +73,28 @@ class RowReader {
         throw badLine(name, this.#line, `${TOO_LONG} Perhaps ${UNCLOSED}`);
       }
       if (next === UNFINISHED) break;
-      if (this.#line >= this.#layout.firstDataLine) this.#readRow(at, next);
+      const problem = this.#line < this.#layout.firstDataLine || this.#isSkipped() ? undefined : this.#takeRow();
+      if (problem)
+        this.#badRows.add(name, this.#line, problem, bytes.subarray(at, next), row.malformed ? row.lines : 1);
       this.#line += row.lines;
       at = next;
     }
     return bytes.subarray(at);
   }
 
-  async finish(unfinished: Buffer): Promise<void> {
-    if (unfinished.length > 0) {
-      this.#refuseBlanks();
-      this.#badRows.add(this.#source.split.name, this.#line, UNCLOSED, unfinished, countLineEnds(unfinished));
-    } else if (this.#blanks && (await hasRowsAfter(this.#source, this.#layout.dialect))) this.#refuseBlanks();
+  finish(unfinished: Buffer): void {
+    if (unfinished.length === 0) return;
+    this.#badRows.add(this.#source.split.name, this.#line, UNCLOSED, unfinished, countLineEnds(unfinished));
   }
 
-  /** Deals with the record that the tokenizer has just read, from `start` to `end` of its bytes. */
-  #readRow(start: number, end: number): void {
-    const { bytes, fields, malformed, lines } = this.#row;
-    if (this.#isBlank()) {
-      const { blankRows, columns } = this.#layout;
-      if (blankRows === "skipped" || fields === 0 || fields !== columns.length) return;
-      if (blankRows === "ambiguous") {
-        this.#blanks ??= { firstLine: this.#line, bytes: bytes.subarray(start, end), rows: 0 };
-        this.#blanks.rows++;
-        return;
-      }
-    }
-    this.#refuseBlanks();
-    const problem = this.#takeRow();
-    if (!problem) return;
-    this.#badRows.add(this.#source.split.name, this.#line, problem, bytes.subarray(start, end), malformed ? lines : 1);
-  }
-
-  #refuseBlanks(): void {
-    if (!this.#blanks) return;
-    const { firstLine, bytes, rows } = this.#blanks;
-    this.#blanks = undefined;
-    this.#badRows.add(this.#source.split.name, firstLine, AMBIGUOUS_BLANK, bytes, rows);
-  }
-
-  /** A comment, a line of spaces, or nothing but delimiters. */
-  #isBlank(): boolean {
+  #isSkipped(): boolean {
     const { fields, starts, ends, kinds, bytes } = this.#row;
     for (let field = 0; field < fields; field++) {
       if (kinds[field] !== BARE) return false;
       if (fields > 1 && ends[field] !== starts[field]) return false;
       for (let at = starts[field]!; at < ends[field]!; at++) if (bytes[at]! > SPACE) return false;
     }
-    return true;
+    return !(this.#layout.keepsBlankRows && fields > 0 && fields === this.#layout.columns.length);
   }
 
   #takeRow(): string | undefined {

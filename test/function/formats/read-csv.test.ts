@@ -26,8 +26,6 @@ describe("a file reads like the clean one", () => {
     ["CR", CLEAN.replaceAll("\n", "\r")],
     ["mixed line ends and no last one", CLEAN.replace("\n", "\r\n").trimEnd()],
     ["blank rows", `\n${CLEAN.replaceAll("\n", "\n\n")}  \n,,,\n`],
-    ["a spreadsheet's unused rows", CLEAN + ",,,\r\n".repeat(12)],
-    ["a spreadsheet's blank row", CLEAN.replace("2,Bo", ",,,\n2,Bo"), { skipBlankRows: true }],
     ["a title", `Sales\n${CLEAN}`],
     ["a title padded by a spreadsheet", `Sales,,,\n,,,\n${CLEAN}`],
     ["a title with commas", `Sales, first quarter\nExported,2024-04-01\n\n${semicolons}`],
@@ -191,16 +189,6 @@ describe("inference loses nothing", () => {
       [null, null],
       ["1", "2"],
     ]);
-  });
-
-  test("a row of delimiters above a row with values is never dropped unseen, wherever the file is cut", async () => {
-    const file = "a,b\n1,2\n,\n,\n\n,\n3,4\n,\n# end\n,\n";
-    for (const targetBytes of [2, 9, 100]) {
-      const options = { comment: "#", targetBytes };
-      await expect(read(file, options)).rejects.toMatchObject(failure("BAD_DATA", /line 3: .*`skipBlankRows: false`/));
-      const { rows, metrics } = await read(file, { ...options, maxBadRows: 3 });
-      expect([rows.join(" "), metrics.badRows]).toEqual(["1,2 3,4", 3]);
-    }
   });
 
   test("names are kept apart, and a column that a file lacks is null there", async () => {
