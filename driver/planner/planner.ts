@@ -2,7 +2,7 @@ import { readBlocks } from "../../function/protocol/blocks.js";
 import type { FileSink } from "../../function/protocol/file-sink.js";
 import type { WrittenFile } from "../../function/protocol/files.js";
 import type { StoredRows } from "../../function/protocol/segment.js";
-import { resultTooLarge } from "../../function/protocol/sql-errors.js";
+import { resultTooLarge } from "../../function/protocol/result-too-large.js";
 import { identifier, sql } from "../../function/protocol/sql-text.js";
 import type { Engine, Job } from "../engine.js";
 import type { StoredPartitions } from "../stored-partitions.js";

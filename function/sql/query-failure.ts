@@ -1,5 +1,5 @@
 import { FlashoverError, type ErrorCode } from "../protocol/errors.js";
-import { duckDbMessage } from "../protocol/sql-errors.js";
+import { duckDbMessage } from "../protocol/duckdb-message.js";
 
 /** The first pattern to match DuckDB's message decides. Nothing else that it reports would go better on a retry. */
 const CODES: readonly (readonly [RegExp, ErrorCode])[] = [

@@ -1,5 +1,5 @@
 import type { StoredRows } from "../protocol/segment.js";
-import { resultTooLarge } from "../protocol/sql-errors.js";
+import { resultTooLarge } from "../protocol/result-too-large.js";
 import type { Sql } from "../protocol/sql-text.js";
 import { createChunkReader } from "../protocol/sql-values/read-chunk.js";
 import type { SinkOf, SqlStage } from "../protocol/sql-work.js";

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { FlashoverError } from "../../../function/protocol/errors.js";
 import { encodeFooter, MAGIC, type Footer } from "../../../function/protocol/parquet-footer.js";
-import { duckDbMessage } from "../../../function/protocol/sql-errors.js";
+import { duckDbMessage } from "../../../function/protocol/duckdb-message.js";
 import { sql, stringLiteral, type Field, type Sql } from "../../../function/protocol/sql-text.js";
 import { openSession, type SqlSession } from "../../../function/sql/duckdb.js";
 import { refuseLossyMerge } from "./refuse-lossy-merge.js";

@@ -1,6 +1,6 @@
 import type { DuckDBInstance, DuckDBType } from "@duckdb/node-api";
 import { FlashoverError } from "../../../function/protocol/errors.js";
-import { duckDbMessage } from "../../../function/protocol/sql-errors.js";
+import { duckDbMessage } from "../../../function/protocol/duckdb-message.js";
 import {
   identifier,
   sql,

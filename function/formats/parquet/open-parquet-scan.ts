@@ -1,7 +1,7 @@
 import { mapSideBySide } from "../../map-side-by-side.js";
 import { FlashoverError } from "../../protocol/errors.js";
 import type { ParquetPiece, ParquetScan } from "../../protocol/parquet-scan.js";
-import { duckDbMessage } from "../../protocol/sql-errors.js";
+import { duckDbMessage } from "../../protocol/duckdb-message.js";
 import { storedName } from "../../protocol/sql-relations.js";
 import type { OpenedScan } from "../../protocol/sql-scan.js";
 import { identifier, joinSql, sql, stringLiteral, type Field, type Sql } from "../../protocol/sql-text.js";
