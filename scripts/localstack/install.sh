@@ -14,10 +14,11 @@ install() {
   echo "Installing LocalStack into $toolchain. The first time takes a few minutes."
   [ -x "$toolchain/bin/node" ] || micromamba create --quiet --yes --prefix "$toolchain" --channel conda-forge python=3.13 nodejs=24
   export PATH=$toolchain/bin:$PATH
-  python -m pip install --quiet --root-user-action ignore --requirement "$here/requirements.txt" &
+  # Python compiles the few modules that it loads. The HTTP client that aws-lambda-ric builds needs no optimising.
+  python -m pip install --no-compile --quiet --root-user-action ignore --requirement "$here/requirements.txt" &
   local pip=$!
   [ -f "$toolchain/ric/built" ] || {
-    CXXFLAGS=-I$toolchain/include npm_config_nodedir=$toolchain \
+    CFLAGS=-O0 CXXFLAGS=-I$toolchain/include npm_config_nodedir=$toolchain \
       npm install --prefix "$toolchain/ric" --no-audit --no-fund --loglevel error aws-lambda-ric@4.0.2
     touch "$toolchain/ric/built"
   }

@@ -7,7 +7,7 @@ import { InvokeCommand, LambdaClient } from "@aws-sdk/client-lambda";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { createStore } from "../../function/storage/create-store.js";
-import { commitWorkingTree, installInto, pack } from "../support/consumer-project.js";
+import { installInto, packBuilt } from "../support/consumer-project.js";
 import { outputOf } from "../support/run-program.js";
 
 // A user's project, outside the checkout: the tarball, the nightly example, and a second pipeline that probes the rest.
@@ -32,9 +32,8 @@ const cdk = (...args: string[]) =>
   outputOf("npx", ["cdk", ...args, "--no-notices"], { cwd, env: { ...process.env, CDK_HOME: join(folder, "cdk") } });
 
 beforeAll(async () => {
-  await commitWorkingTree(join(folder, "repository"));
   const others = ["aws-cdk", "aws-cdk-lib", "constructs", "tsx", "vitest", "@aws-sdk/client-s3", "date-fns", "zod"];
-  await installInto(cwd, await pack(join(folder, "repository")), others);
+  await installInto(cwd, await packBuilt(join(folder, "package")), others);
   cpSync("examples/nightly-pipeline", cwd, { recursive: true });
   cpSync(join(import.meta.dirname, "probe"), join(cwd, "probe"), { recursive: true });
   appendFileSync(join(cwd, "app.ts"), PROBE);
