@@ -1,20 +1,8 @@
-import type { Task } from "../task.js";
-
 /** Rows on their way through a task, a batch at a time. Whoever receives a batch may keep it or change it. */
 export type Batches = AsyncIterable<unknown[]>;
 
 /** Long enough that the cost of a batch is lost among its rows, and short enough that they die young. */
 export const BATCH_ROWS = 1024;
-
-/** What one operator may hold before it spills. A task can have several, and garbage collection needs room too. */
-export function heapBudgetBytes({ limits }: Pick<Task, "limits">): number {
-  return limits.memoryBytes / 8;
-}
-
-/** What the values of one key may take, since they cannot be spilled. */
-export function groupLimitBytes({ limits }: Pick<Task, "limits">): number {
-  return limits.memoryBytes / 3;
-}
 
 /** Makes `count` rows, a batch at a time. */
 export function* inBatches(count: number, rowAt: (index: number) => unknown): Iterable<unknown[]> {

@@ -1,7 +1,8 @@
+import { heapBudgetBytes } from "../memory-shares.js";
 import { asPair, keysOf, type Pair } from "../protocol/keys/as-pair.js";
 import { KeyIndex } from "../protocol/keys/key-index.js";
 import type { OperatorPass, Task } from "../task.js";
-import { heapBudgetBytes, inBatches } from "./batches.js";
+import { inBatches } from "./batches.js";
 import type { Combiner } from "./combiners.js";
 import { estimateItems, estimateSize } from "./estimate-size.js";
 

@@ -1,8 +1,9 @@
+import { groupLimitBytes, heapBudgetBytes } from "../memory-shares.js";
 import { FlashoverError } from "../protocol/errors.js";
 import { formatBytes } from "../protocol/format-bytes.js";
 import { showKey } from "../protocol/keys/canonical-key.js";
 import type { Task } from "../task.js";
-import { groupLimitBytes, heapBudgetBytes, type Batches } from "./batches.js";
+import type { Batches } from "./batches.js";
 import type { BlockBuffers } from "./block-buffers.js";
 import { CombineTable, type Combining } from "./combine-table.js";
 import { BUCKETS, bucketOf, MAX_SPILL_LEVEL, RowSpill } from "./row-spill.js";

@@ -1,6 +1,7 @@
+import { groupLimitBytes, heapBudgetBytes } from "../memory-shares.js";
 import { asPair } from "../protocol/keys/as-pair.js";
 import type { Task } from "../task.js";
-import { groupLimitBytes, heapBudgetBytes, type Batches } from "./batches.js";
+import type { Batches } from "./batches.js";
 import type { BlockBuffers } from "./block-buffers.js";
 import { groupTooLarge } from "./combine.js";
 import { estimateItems } from "./estimate-size.js";

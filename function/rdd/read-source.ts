@@ -1,10 +1,11 @@
 import { readLines } from "../formats/read-lines.js";
 import { readWholeBytes, readWholeText } from "../formats/read-whole-file.js";
+import { heapBudgetBytes } from "../memory-shares.js";
 import { readBlocks } from "../protocol/blocks.js";
 import type { Source, StoredSource } from "../protocol/rdd-work.js";
 import { segmentBytes } from "../protocol/segment.js";
 import type { Task } from "../task.js";
-import { heapBudgetBytes, inBatches, type Batches } from "./batches.js";
+import { inBatches, type Batches } from "./batches.js";
 import { estimateItems } from "./estimate-size.js";
 import { breathe } from "./pacer.js";
 

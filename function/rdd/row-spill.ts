@@ -1,8 +1,9 @@
+import { heapBudgetBytes } from "../memory-shares.js";
 import type { Pair } from "../protocol/keys/as-pair.js";
 import { hashKey, mix } from "../protocol/keys/hash-key.js";
 import { SpillFile, type Extent } from "../shuffle/spill-file.js";
 import type { Task } from "../task.js";
-import { heapBudgetBytes, type Batches } from "./batches.js";
+import type { Batches } from "./batches.js";
 import { BlockBuffers } from "./block-buffers.js";
 import { breathe } from "./pacer.js";
 

@@ -1,11 +1,12 @@
 import { createOutputFile } from "../formats/output-file.js";
+import { heapBudgetBytes } from "../memory-shares.js";
 import type { RddPlan, RddWork, Sink, SinkOutputs, Unit } from "../protocol/rdd-work.js";
 import { resultTooLarge } from "../protocol/result-too-large.js";
 import type { Block, StoredRows } from "../protocol/segment.js";
 import { SegmentWriter } from "../shuffle/segment-writer.js";
 import { ShuffleWriter } from "../shuffle/shuffle-writer.js";
 import type { Task } from "../task.js";
-import { heapBudgetBytes, type Batches } from "./batches.js";
+import type { Batches } from "./batches.js";
 import { BlockBuffers } from "./block-buffers.js";
 import { choosePartitions } from "./choose-partitions.js";
 import { followRecipe } from "./follow-recipe.js";

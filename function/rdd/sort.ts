@@ -1,7 +1,8 @@
+import { heapBudgetBytes } from "../memory-shares.js";
 import { asPair, type Pair } from "../protocol/keys/as-pair.js";
 import { compareKeys } from "../protocol/keys/compare-keys.js";
 import type { Task } from "../task.js";
-import { BATCH_ROWS, heapBudgetBytes, inBatches, type Batches } from "./batches.js";
+import { BATCH_ROWS, inBatches, type Batches } from "./batches.js";
 import { estimateItems } from "./estimate-size.js";
 import { RowSpill } from "./row-spill.js";
 import { sortOrder } from "./sort-order.js";

@@ -1,14 +1,11 @@
 import { mkdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import { duckDbLimitBytes } from "../memory-shares.js";
 import { sql, stringLiteral } from "../protocol/sql-text.js";
 import type { Task } from "../task.js";
 import { openSession, type SqlSession } from "./duckdb.js";
 
-/** Node, DuckDB's own code and the blocks in flight take about this much, on top of what DuckDB counts. */
-const OVERHEAD_BYTES = 160 * 2 ** 20;
-const MEMORY_SHARE = 0.6;
-const MIN_MEMORY_BYTES = 48 * 2 ** 20;
 /** With less for each thread, DuckDB runs out of memory where it would otherwise spill. */
 const BYTES_PER_THREAD = 128 * 2 ** 20;
 /** The rest of the disk is for the task's input and output files. */
@@ -19,7 +16,7 @@ let currentThreads: number | undefined;
 
 /** Connects to the container's database, within its limits. The session is interrupted and closed with the attempt. */
 export async function openTaskSession(task: Task, wantedThreads: number): Promise<SqlSession> {
-  const affordable = Math.max(1, Math.floor(memoryLimitBytes(task) / BYTES_PER_THREAD));
+  const affordable = Math.max(1, Math.floor(duckDbLimitBytes(task) / BYTES_PER_THREAD));
   const threads = Math.min(wantedThreads, affordable, availableParallelism());
   const session = await openSession();
   const interrupt = (): void => session.connection.interrupt();
@@ -34,10 +31,6 @@ export async function openTaskSession(task: Task, wantedThreads: number): Promis
   return session;
 }
 
-function memoryLimitBytes({ limits }: Task): number {
-  return Math.floor(Math.max(MIN_MEMORY_BYTES, (limits.memoryBytes - OVERHEAD_BYTES) * MEMORY_SHARE));
-}
-
 async function applyLimits(task: Task, session: SqlSession): Promise<void> {
   const { tempBytes } = task.limits;
   const { containerFolder } = task;
@@ -45,5 +38,5 @@ async function applyLimits(task: Task, session: SqlSession): Promise<void> {
   await session.run(sql`
     SET GLOBAL temp_directory = ${stringLiteral(join(containerFolder, "duckdb"))};
     SET GLOBAL max_temp_directory_size = '${Math.floor(tempBytes * SPILL_SHARE)}B';
-    SET GLOBAL memory_limit = '${memoryLimitBytes(task)}B'`);
+    SET GLOBAL memory_limit = '${duckDbLimitBytes(task)}B'`);
 }

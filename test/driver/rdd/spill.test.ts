@@ -93,7 +93,7 @@ test("one group that cannot fit is named, and not retried", async () => {
   );
   expect(error).toMatchObject({
     code: "GROUP_TOO_LARGE",
-    message: expect.stringMatching(/key 'everything'.*reduceByKey/),
+    message: expect.stringMatching(/key 'everything' take over 48 MiB.*reduceByKey/),
   });
   expect(sc().jobs().at(-1)!.stages.at(-1)!.tasks[0].attempts).toBe(1);
 });
