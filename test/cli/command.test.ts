@@ -1,8 +1,7 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { filesInQuery } from "../../driver/cli/files-in-query.js";
 import { flashover } from "../support/run-program.js";
+import { serveOnLoopback } from "../support/serve-on-loopback.js";
 import { writeFiles } from "../support/write-files.js";
 
 describe("the command line", () => {
@@ -88,10 +87,8 @@ describe("doctor", () => {
   });
 
   test("says to redeploy a function of another version", async () => {
-    const lambda = createServer((_, response) => response.end('{"version":"0123"}')).listen(0, "127.0.0.1");
-    onTestFinished(() => void lambda.close());
-    await once(lambda, "listening");
-    expect(await examine({ AWS_ENDPOINT_URL: `http://127.0.0.1:${lambda.address().port}` })).toMatchObject({
+    const lambda = await serveOnLoopback((_, response) => response.end('{"version":"0123"}'));
+    expect(await examine({ AWS_ENDPOINT_URL: lambda })).toMatchObject({
       code: 1,
       stdout: expect.stringMatching(/^ok +credentials.*\nFAIL versions .*0123.*Redeploy/),
     });

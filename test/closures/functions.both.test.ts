@@ -6,7 +6,7 @@ import { EventEmitter } from "node:events";
 import { promises as fsPromises } from "node:fs";
 import _ from "lodash";
 import { describe, expect, test, vi } from "vitest";
-import { startContext, useContext } from "../support/context.js";
+import { failureOf, startContext, useContext } from "../support/context.js";
 import { cases } from "./fixtures/cases.js";
 
 const context = useContext({ maxAttempts: 1 });
@@ -296,7 +296,7 @@ describe("warnings", () => {
 });
 
 describe("a thrown value", () => {
-  const causeOf = (fn: (x: number) => unknown) => inTask(fn).then(expect.unreachable, (error) => error.cause);
+  const causeOf = (fn: (x: number) => unknown) => failureOf(inTask(fn)).then(({ cause }) => cause);
 
   test("keeps its class, properties and cause, and points at the user's line", async () => {
     class HttpError extends Error {

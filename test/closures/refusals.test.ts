@@ -1,23 +1,19 @@
-import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from "node:fs/promises";
+import { realpath, symlink } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { Socket } from "node:net";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { createContext } from "flashover";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { startContext, useContext } from "../support/context.js";
+import { failureOf, newLocalFolder, startContext, useContext } from "../support/context.js";
+import { writeFiles } from "../support/write-files.js";
 import { server } from "./fixtures/pricing.js";
 
 const context = useContext({ maxAttempts: 1 });
 
 /** The message of a failure that came before any task. */
 async function refusalOf(fn: (x: number) => unknown, sc = context()) {
-  const error = await sc
-    .parallelize([1], 1)
-    .map(fn)
-    .collect()
-    .then(expect.unreachable, (error) => error);
+  const error = await failureOf(sc.parallelize([1], 1).map(fn).collect());
   expect(error).toMatchObject({
     code: "CANNOT_SEND_FUNCTION",
     message: expect.stringMatching(/refusals\.test\.ts:\d+/),
@@ -157,7 +153,7 @@ describe("installed packages", () => {
   let load: NodeJS.Require;
 
   beforeAll(async () => {
-    project = await realpath(await mkdtemp(join(tmpdir(), "flashover-packages-")));
+    project = await realpath(newLocalFolder());
     const files = {
       "node_modules/native/index.js": 'exports.hash = () => require("./hash.node").hash();',
       "node_modules/native/hash.node": "",
@@ -166,15 +162,11 @@ describe("installed packages", () => {
       "node_modules/scaler/index.js": "exports.scale = (rdd, k) => rdd.map((x) => x * k);",
       "packages/shared/index.js": "const table = []; exports.add = (x) => table.push(x); exports.all = () => table;",
     };
-    for (const [path, text] of Object.entries(files)) {
-      await mkdir(dirname(join(project, path)), { recursive: true });
-      await writeFile(join(project, path), text);
-    }
+    writeFiles(files, project);
     await symlink(join(project, "packages/shared"), join(project, "node_modules/shared"));
     load = createRequire(join(project, "main.js"));
   });
 
-  afterAll(() => rm(project, { recursive: true, force: true }));
 
   test("a native addon is refused", async () => {
     const { hash } = load("native");

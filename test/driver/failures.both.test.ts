@@ -1,10 +1,10 @@
 import { existsSync, writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { taskContext } from "flashover";
 import { unseal } from "../../function/protocol/envelope.js";
 import { failureOf, newFolder, newLocalFolder, onLambda, startContext, store } from "../support/context.js";
 
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const attemptsOf = (sc) =>
   sc
     .jobs()

@@ -1,18 +1,18 @@
 import { expect, test } from "vitest";
-import { outputOf } from "../support/run-program.js";
+import { runExample } from "../support/run-program.js";
 
-const runExample = (name) => outputOf(process.execPath, ["--import", "tsx", `examples/${name}.ts`]);
 
 test("the broadcast join shuffles nothing", async () => {
-  const printed = await runExample("broadcast-join");
-  expect(printed).toMatch(/^The small table is 2\d{3} bytes/);
-  expect(printed).toContain("BroadcastHashJoin inner on id = id (build right: broadcast hint");
-  expect(printed).not.toContain("hashpartitioning");
-  expect(printed).toMatch(/Joined rows: 100\nShuffled bytes: 0\n$/);
+  const { stdout } = await runExample("broadcast-join");
+  expect(stdout).toMatch(/^The small table is 2\d{3} bytes/);
+  expect(stdout).toContain("BroadcastHashJoin inner on id = id (build right: broadcast hint");
+  expect(stdout).not.toContain("hashpartitioning");
+  expect(stdout).toMatch(/Joined rows: 100\nShuffled bytes: 0\n$/);
 });
 
 test("a broadcast, or adaptation, evens out the skewed join and gives the same rows", async () => {
-  const runs = (await runExample("skew")).split(/^(?=\S)/m).map((text) => ({
+  const { stdout } = await runExample("skew");
+  const runs = stdout.split(/^(?=\S)/m).map((text) => ({
     result: /: (.*)/.exec(text)![1],
     hotKey: /key .* holds \d/.exec(text)?.[0],
     rows: [...text.matchAll(/task \d+ +([\d,]+)/g)].map(([, count]) => Number(count!.replaceAll(",", ""))),

@@ -1,22 +1,18 @@
-import { execFile } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { promisify } from "node:util";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { newLocalFolder } from "../support/context.js";
-
-const run = (...command) => promisify(execFile)(process.execPath, ["--import", "tsx", ...command]);
+import { runExample } from "../support/run-program.js";
+import { writeFiles } from "../support/write-files.js";
 
 test("the shared variables example", async () => {
-  expect(await run("examples/shared-variables.ts")).toEqual({
+  expect(await runExample("shared-variables")).toEqual({
     stdout: "total: 10\nlooked up: [ 1, 2, 3 ]\nvector: [ 6, 14 ]\n",
     stderr: "",
   });
 });
 
 test("the README words example, over a path given as an argument", async () => {
-  const path = `${newLocalFolder()}/notes.md`;
-  writeFileSync(path, "The test of a file.\nTests, test, TEST!\n");
-  const { stdout } = await run("examples/readme-words.ts", path);
+  const folder = writeFiles({ "notes.md": "The test of a file.\nTests, test, TEST!\n" });
+  const { stdout } = await runExample("readme-words", [join(folder, "notes.md")]);
   expect(
     stdout
       .replace(/ +#*/g, " ")

@@ -1,21 +1,16 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { startLocalStack } from "flashover/testing";
-import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { isolatedEnvironment } from "../../infra/testing/localstack-server.js";
+import { serveOnLoopback } from "../support/serve-on-loopback.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
 test("sends no AWS request to an endpoint that is not LocalStack", async () => {
   const requests = [];
-  const server = createServer(({ url, headers }, response) => {
+  const endpoint = await serveOnLoopback(({ url, headers }, response) => {
     requests.push([url, headers.authorization]);
     response.end("{}");
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-
-  const endpoint = `http://127.0.0.1:${server.address().port}`;
   await expect(startLocalStack({ endpoint })).rejects.toThrow(`No LocalStack answers at "${endpoint}"`);
   expect(requests).toEqual([["/_localstack/health", undefined]]);
 });

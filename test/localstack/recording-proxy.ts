@@ -1,8 +1,6 @@
-import { once } from "node:events";
-import { createServer, request, type IncomingMessage } from "node:http";
-import type { AddressInfo } from "node:net";
+import { request, type IncomingMessage } from "node:http";
 import { buffer } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { serveOnLoopback } from "../support/serve-on-loopback.js";
 
 export interface Call {
   readonly accessKeyId: string;
@@ -29,7 +27,7 @@ const S3_OPERATIONS: readonly (readonly [RegExp, operation: string, action: stri
 /** A way through to LocalStack, until the test ends, that notes the permissions which each request would need on AWS. */
 export async function startRecordingProxy(): Promise<{ endpoint: string; calls: Call[] }> {
   const calls: Call[] = [];
-  const server = createServer(async (incoming, outgoing) => {
+  const endpoint = await serveOnLoopback(async (incoming, outgoing) => {
     const body = await buffer(incoming);
     const accessKeyId = /Credential=(\w+)/.exec(incoming.headers.authorization!)![1];
     calls.push(...permissionsFor(incoming, body).map((needed) => ({ accessKeyId, ...needed })));
@@ -40,9 +38,7 @@ export async function startRecordingProxy(): Promise<{ endpoint: string; calls: 
       .on("error", () => outgoing.destroy())
       .end(body);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return { endpoint: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, calls };
+  return { endpoint, calls };
 }
 
 function permissionsFor({ method, url }: IncomingMessage, body: Buffer): Omit<Call, "accessKeyId">[] {

@@ -1,16 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import {
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
@@ -25,6 +15,7 @@ import { Run } from "../../driver/reports/run.js";
 import { startReporting, type Reporting } from "../../driver/reports/start-reporting.js";
 import type { Settings } from "../../driver/settings.js";
 import { createStore } from "../../function/storage/create-store.js";
+import { writeFiles } from "../support/write-files.js";
 import { lambdaSettings, NO_REQUESTS, ScriptedRun, skewedJoin } from "./scripted-run.js";
 
 const store = createStore();
@@ -33,7 +24,7 @@ let disk: string;
 let bucket: string;
 
 beforeEach(() => {
-  folder = mkdtempSync(join(tmpdir(), "flashover-history-"));
+  folder = writeFiles({});
   disk = join(folder, "disk");
   bucket = join(folder, "bucket", "history");
   vi.stubEnv("FLASHOVER_HISTORY", disk);
@@ -43,7 +34,6 @@ afterEach(() => {
   vi.unstubAllEnvs();
   vi.restoreAllMocks();
   vi.useRealTimers();
-  rmSync(folder, { recursive: true });
 });
 
 /** A folder stands in for the executor's bucket. */

@@ -59,6 +59,13 @@ export function newFolder(): string {
   return onLambda ? `s3://${process.env.FLASHOVER_TEST_BUCKET}/${randomUUID()}` : newLocalFolder();
 }
 
+/** Such a folder, with these files in it. */
+export async function folderWith(files: Record<string, string | Buffer | Promise<Buffer>>): Promise<string> {
+  const folder = newFolder();
+  for (const [path, content] of Object.entries(files)) await store.write(`${folder}/${path}`, Buffer.from(await content));
+  return folder;
+}
+
 /** What an action rejected with. */
 export function failureOf(action: Promise<unknown>) {
   return action.then(

@@ -71,11 +71,6 @@ export class FakeBuckets {
     return { status: 206, headers, body: object.bytes.subarray(Number(start), last ? Number(last) + 1 : undefined) };
   }
 
-  DeleteObject({ bucket, key }: S3Call): S3Answer {
-    this.objects.delete(`${bucket}/${key}`);
-    return { status: 204 };
-  }
-
   DeleteObjects({ bucket, body }: S3Call): S3Answer {
     const keys = valuesOf(body, "Key");
     if (keys.length === 0 || keys.length > 1000) return s3Error(400, "MalformedXML");

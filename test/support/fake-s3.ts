@@ -48,8 +48,8 @@ export class FakeS3 extends FakeBuckets {
     this.faultFor = (call) => (call.operation === operation && faults.shift()) || otherwise(call);
   }
 
-  count(operation: string, keyPart = ""): number {
-    return this.calls.filter((call) => call.operation === operation && call.key.includes(keyPart)).length;
+  count(operation: string): number {
+    return this.calls.filter((call) => call.operation === operation).length;
   }
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -85,7 +85,7 @@ function operationOf(method: string, key: string, query: URLSearchParams): strin
     return { PUT: "UploadPart", POST: "CompleteMultipartUpload", DELETE: "AbortMultipartUpload" }[method]!;
   }
   if (key === "") return method === "POST" ? "DeleteObjects" : "ListObjectsV2";
-  return { GET: "GetObject", HEAD: "HeadObject", PUT: "PutObject", DELETE: "DeleteObject" }[method]!;
+  return { GET: "GetObject", HEAD: "HeadObject", PUT: "PutObject" }[method]!;
 }
 
 /** A fake S3 for one test file. Its objects last, but each test starts without faults or counted requests. */

@@ -1,5 +1,6 @@
 import { execFile, type ExecFileOptions } from "node:child_process";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { PACKAGE_ROOT } from "../../driver/package-root.js";
 
 export interface Finished {
@@ -24,7 +25,12 @@ export async function outputOf(file: string, args: string[], options?: ExecFileO
   return stdout;
 }
 
-export const COMMAND = join(PACKAGE_ROOT, "dist/driver/cli/main.js");
+/** What one of the examples prints, provided that it succeeds. */
+export function runExample(name: string, args: string[] = [], env = process.env) {
+  return promisify(execFile)(process.execPath, ["--import", "tsx", `examples/${name}.ts`, ...args], { env });
+}
+
+const COMMAND = join(PACKAGE_ROOT, "dist/driver/cli/main.js");
 
 export function flashover(args: string[], options?: ExecFileOptions): Promise<Finished> {
   return runProgram(process.execPath, [COMMAND, ...args], options);

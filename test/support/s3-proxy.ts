@@ -1,9 +1,9 @@
-import { once } from "node:events";
-import { createServer, request as forward } from "node:http";
+import { request as forward } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { onLambda, startContext } from "./context.js";
 import { FakeS3 } from "./fake-s3.js";
+import { serveOnLoopback } from "./serve-on-loopback.js";
 
 export type ProxyFault = "slowDown" | "reset" | "cutShort" | "stall" | "corrupt";
 
@@ -24,7 +24,7 @@ async function startProxy(upstream: string) {
     calls: [] as ProxiedCall[],
     faultFor: (_call: ProxiedCall): ProxyFault | undefined => void _call,
   };
-  const server = createServer((request, response) => {
+  proxy.url = await serveOnLoopback((request, response) => {
     const call = { method: request.method!, path: request.url!, range: request.headers.range };
     proxy.calls.push(call);
     const fault = proxy.faultFor(call);
@@ -44,9 +44,6 @@ async function startProxy(upstream: string) {
     );
     request.pipe(sent.on("error", () => response.destroy()));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
-  proxy.url = `http://127.0.0.1:${(server.address() as { port: number }).port}`;
   return proxy;
 }
 

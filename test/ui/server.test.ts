@@ -1,6 +1,5 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
@@ -8,6 +7,7 @@ import { liveSource } from "../../driver/reports/run-source.js";
 import { serveHistory } from "../../driver/ui/serve-history.js";
 import { startServer, type UiServer } from "../../driver/ui/start-server.js";
 import { ScriptedRun, skewedJoin, times } from "../reports/scripted-run.js";
+import { writeFiles } from "../support/write-files.js";
 
 const script = new ScriptedRun();
 let server: UiServer;
@@ -125,8 +125,7 @@ describe("the server", () => {
 
 describe("serveHistory", () => {
   it("finds a run below the executor's root, shows what its dead driver left unfinished, and says when there is none", async () => {
-    const root = mkdtempSync(join(tmpdir(), "flashover-ui-"));
-    onTestFinished(() => rmSync(root, { recursive: true }));
+    const root = writeFiles({});
     await expect(serveHistory({ from: root })).rejects.toThrow(`There is no run in ${root}`);
 
     const lines = readFileSync(new URL("../reports/log-version-1.jsonl", import.meta.url), "utf8").split("\n");

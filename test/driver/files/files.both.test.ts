@@ -1,17 +1,12 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { newFolder, onLambda, startContext, store, useContext } from "../../support/context.js";
+import { folderWith, newFolder, onLambda, startContext, store, useContext } from "../../support/context.js";
 import { failure, pathsIn, useDisk } from "../../support/places.js";
 
 const context = useContext();
 const disk = useDisk();
 const FORMATS = ["parquet", "csv", "json"] as const;
 
-async function folderWith(files: Record<string, string | Buffer>) {
-  const folder = await newFolder();
-  for (const [path, content] of Object.entries(files)) await store.write(`${folder}/${path}`, Buffer.from(content));
-  return folder;
-}
 
 describe.each(FORMATS)("%s", (format) => {
   test("reads back what was written, compressed", async () => {
@@ -19,7 +14,7 @@ describe.each(FORMATS)("%s", (format) => {
     const texts = ["", null, " x ", 'a"b', "up\r\ndown", "c:\\", "a;b|c\td", "\ufeffé😀"];
     const rows = texts.map((text, at) => ({ id: 2n ** 60n + BigInt(at), "the text": text, ratio: at / 3, ok: at > 2 }));
     const all = [...rows, { id: null, "the text": null, ratio: null, ok: null }];
-    const out = await newFolder();
+    const out = newFolder();
     const written = await sc.createDataFrame(all).write[format](out, { compression: "gzip" });
     expect(written).toEqual({ rows: 9, files: 1, partitions: [] });
     expect(await sc.read[format](out).collect()).toEqual(all);
@@ -29,7 +24,7 @@ describe.each(FORMATS)("%s", (format) => {
     const sc = context();
     const values = ["../x", "a/b", "", null, "..", "a=b%41", "NULL", "__HIVE_DEFAULT_PARTITION__", " é*\n"];
     const rows = values.map((key, n) => ({ n, _key: key }));
-    const parent = await newFolder();
+    const parent = newFolder();
     const { files } = await sc.createDataFrame(rows).write[format](`${parent}/out`, { partitionBy: "_KEY" });
     const paths = await pathsIn(store, parent);
     expect(paths.filter((path) => /^out\/_key=[^/]*\/part-[^/]+$/.test(path))).toHaveLength(files);
@@ -42,14 +37,14 @@ describe.each(FORMATS)("%s", (format) => {
 
 test("one CSV column keeps its empty string, null, spaces and quote", async () => {
   const rows = ["", null, " x ", 'a"b', "a;b", null].map((s) => ({ s }));
-  const out = await newFolder();
+  const out = newFolder();
   await context().createDataFrame(rows).write.csv(out);
   expect(await context().read.csv(out).collect()).toEqual(rows);
 });
 
 test("a string spelled like the null value, and a null in a lone column, read back", async () => {
   const sc = context();
-  const [countries, numbers] = [await newFolder(), await newFolder()];
+  const [countries, numbers] = [newFolder(), newFolder()];
   const rows = [
     { n: 1, country: "NA" },
     { n: null, country: null },
@@ -77,7 +72,7 @@ test("a percent sign that escapes nothing stays in a partition's value, and a fo
 });
 
 test("CSV is written plainly, with the options given", async () => {
-  const out = await newFolder();
+  const out = newFolder();
   const frame = context().createDataFrame(
     [{ id: 1, "full name": "a;b", note: null }],
     'id int, "full name" string, note string',
@@ -90,7 +85,7 @@ test("CSV is written plainly, with the options given", async () => {
 test("a result without rows keeps its columns", async () => {
   const sc = context();
   for (const format of ["parquet", "csv"] as const) {
-    const out = await newFolder();
+    const out = newFolder();
     expect(await sc.sql("SELECT 1 AS a, 'x' AS b WHERE false").write[format](out)).toMatchObject({ rows: 0, files: 1 });
     expect((await sc.read[format](out).schema()).map(({ name }) => name)).toEqual(["a", "b"]);
   }
@@ -98,7 +93,7 @@ test("a result without rows keeps its columns", async () => {
 
 test("a job may overwrite what it reads, and rows keep their order within a partition", async () => {
   const sc = context();
-  const out = await newFolder();
+  const out = newFolder();
   await sc.sql("SELECT i AS n, i % 3 AS k FROM range(9000) AS r(i)").write.parquet(out);
   const stale = sc.read.parquet(out);
   const result = await stale
@@ -130,7 +125,7 @@ test.each([
 ])("write.%s refuses %j", async (format, options, message) => {
   const writing = context()
     .sql("SELECT 1 AS id, ['a'] AS tags, INTERVAL 1 MICROSECOND AS wait")
-    .write[format](await newFolder(), options);
+    .write[format](newFolder(), options);
   await expect(writing).rejects.toMatchObject(failure("INVALID_ARGUMENT", message));
 });
 
@@ -169,7 +164,7 @@ test("an action's signal also cancels its schema inference, and an action that s
 test("text files of every kind, through an RDD", async () => {
   const sc = context();
   const folder = await folderWith({ "a +%[1].txt": "\ufeffone\r\ntwo", "b.gz": gzipSync("three\n"), _skipped: "no" });
-  const out = await newFolder();
+  const out = newFolder();
   expect(await sc.textFile(folder).saveAsTextFile(out, { compression: "gzip" })).toMatchObject({ rows: 3 });
   expect(await sc.textFile(out).collect()).toEqual(["one", "two", "three"]);
   expect(await sc.wholeTextFiles(`${folder}/*.txt`).collect()).toEqual([[`${folder}/a +%[1].txt`, "one\r\ntwo"]]);

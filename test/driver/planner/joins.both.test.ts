@@ -70,7 +70,7 @@ describe("with a threshold of 4 KiB", () => {
 
   test("a join with a small share of one table is expected to leave that share of the other", async () => {
     const stored = async (frame) => {
-      const folder = `${await newFolder()}/table`;
+      const folder = `${newFolder()}/table`;
       await frame.write.parquet(folder);
       return sc().read.parquet(folder);
     };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { unseal } from "../../../function/protocol/envelope.js";
 import type { TaskReply } from "../../../function/protocol/messages.js";
-import { failureOf, newFolder, newLocalFolder, store, useContext } from "../../support/context.js";
+import { failureOf, folderWith, newLocalFolder, store, useContext } from "../../support/context.js";
 import { plainDuckDb } from "../../support/plain-duckdb.js";
 import { differenceBetween } from "../../support/same-rows.js";
 import { lastTasks, run, total } from "./plans.js";
@@ -26,17 +26,12 @@ async function parquetOf(query: string, options = ""): Promise<Buffer> {
   return readFileSync(path);
 }
 
-async function folderOf(files: Record<string, Uint8Array | Promise<Uint8Array>>): Promise<string> {
-  const folder = newFolder();
-  for (const [name, bytes] of Object.entries(files)) await store.write(`${folder}/${name}`, await bytes);
-  return folder;
-}
 
 test("a query for 2 of 16 columns reads under a quarter of the file, in several tasks", async () => {
   const columns = Array.from({ length: 16 }, (_, c) => `(hash(i, ${c}) >> 20)::BIGINT AS c${c}`);
   const query = `SELECT ${columns} FROM range(20000) t(i)`;
   const file = await parquetOf(query);
-  const frame = sc().read.parquet(await folderOf({ "wide.parquet": file }));
+  const frame = sc().read.parquet(await folderWith({ "wide.parquet": file }));
   readBytes = 0;
   const { rows } = await run(frame.selectExpr("sum(c3)", "max(c11)"));
   expect(rows).toEqual(await duckDb.rows(`SELECT sum(c3), max(c11) FROM (${query})`));
@@ -49,7 +44,7 @@ test("a task that scans a file twice fetches each column once", async () => {
   const query = "SELECT (hash(i) >> 20)::BIGINT AS id, i % 7 AS a, i % 5 AS b FROM range(4000) t(i)";
   const file = await parquetOf(query);
   sc()
-    .read.parquet(await folderOf({ "a.parquet": file }))
+    .read.parquet(await folderWith({ "a.parquet": file }))
     .createOrReplaceTempView("twice");
   const selfJoin = "SELECT sum(x.a * y.b) FROM twice x JOIN twice y USING (id)";
   readBytes = 0;
@@ -65,7 +60,7 @@ test("statistics rule out row groups, and never one that has a match", async () 
       make_timestamp(i)::TIMESTAMPTZ AS moment, chr(100 + (i // 64)::INT) AS s, CASE WHEN i = 9 THEN 'nan' ELSE i::DOUBLE END AS f,
       CASE WHEN i > 8000 THEN i END AS sparse, i % 3 * 2 AS few
     FROM range(8192) t(i)`;
-  const frame = sc().read.parquet(await folderOf({ "a.parquet": parquetOf(query) }));
+  const frame = sc().read.parquet(await folderWith({ "a.parquet": parquetOf(query) }));
   const groupsRead = {
     "n = -1": 1,
     "n IN (-4096, 4095)": 2,
@@ -99,7 +94,7 @@ test("statistics rule out row groups, and never one that has a match", async () 
 test("a NaN is found although the statistics leave it out, as those of pyarrow do", async () => {
   // pyarrow.parquet.write_table(pyarrow.table({"n": [1, 2, 3], "x": [1.0, float("nan"), 2.0]}), path)
   const file = readFileSync(new URL("nan-from-pyarrow.parquet", import.meta.url));
-  const frame = sc().read.parquet(await folderOf({ "a.parquet": file }));
+  const frame = sc().read.parquet(await folderWith({ "a.parquet": file }));
   const numbers = async (kept) => (await run(kept.select("n"))).rows.flat();
   expect(await numbers(frame.filter("isnan(x)"))).toEqual([2]);
   expect(await numbers(frame.filter("x > 5"))).toEqual([2]);
@@ -110,7 +105,7 @@ test("a NaN is found although the statistics leave it out, as those of pyarrow d
 test("every action sees the same seeded sample", async () => {
   const file = parquetOf("SELECT i, hash(i) AS a, hash(i + 1)::VARCHAR AS b FROM range(8192) t(i)");
   const sample = sc()
-    .read.parquet(await folderOf({ "a.parquet": file }))
+    .read.parquet(await folderWith({ "a.parquet": file }))
     .sample(0.25, 7);
   const rows = await sample.collect();
   expect(lastTasks(sc()).length).toBeGreaterThan(1);
@@ -120,7 +115,7 @@ test("every action sees the same seeded sample", async () => {
 });
 
 test("files are matched by name, and folders add columns", async () => {
-  const folder = await folderOf({
+  const folder = await folderWith({
     "year=2024/a.parquet": parquetOf("SELECT 1::INT AS id, 'one' AS name, {'x': [1]} AS nested"),
     "year=2024/none.parquet": parquetOf("SELECT 1::INT AS id WHERE false"),
     "year=2025/b.parquet": parquetOf("SELECT 'two' AS \"Name\", 5000000000 AS id, true AS extra", ", COMPRESSION zstd"),
@@ -138,7 +133,7 @@ test("files are matched by name, and folders add columns", async () => {
 test("columns whose names differ only in case are both read", async () => {
   const file = await parquetOf("SELECT 1 AS total, {'x': 2, 'y': 3} AS pair, 4 AS TOTAX");
   const renamed = Buffer.from(file.toString("latin1").replaceAll("TOTAX", "TOTAL"), "latin1");
-  const frame = sc().read.parquet(await folderOf({ "a.parquet": renamed }));
+  const frame = sc().read.parquet(await folderWith({ "a.parquet": renamed }));
   expect(await frame.filter("TOTAL_1 > 3").collect()).toEqual([{ total: 1, pair: { x: 2, y: 3 }, TOTAL_1: 4 }]);
 });
 
@@ -147,13 +142,13 @@ test.each([
   ["[{'x': 1}]", "[{'x': 'one'}]", /"a\[\]\.x" is INTEGER in .*, but VARCHAR in/],
 ])("%s in one file and %s in another are refused", async (first, second, message) => {
   const files = { "a.parquet": parquetOf(`SELECT ${first} AS a`), "b.parquet": parquetOf(`SELECT ${second} AS a`) };
-  const frame = sc().read.parquet(await folderOf(files));
+  const frame = sc().read.parquet(await folderWith(files));
   expect(await failureOf(frame.collect())).toMatchObject({ code: "BAD_DATA", message: expect.stringMatching(message) });
 });
 
 test("a bad file is named, with what is wrong", async () => {
   const good = await parquetOf("SELECT i AS id FROM range(3000) t(i)");
-  const causes: [Uint8Array, RegExp][] = [
+  const causes: [Buffer, RegExp][] = [
     [Buffer.alloc(0), /bad\.parquet as Parquet\. It is empty/],
     [Buffer.from("id,name\n1,one\n2,two\n"), /bad\.parquet as Parquet\. It does not end in PAR1/],
     [good.subarray(0, -20), /was cut short/],
@@ -167,7 +162,7 @@ test("a bad file is named, with what is wrong", async () => {
     [await parquetOf("SELECT 'x' AS id"), /"id" is BIGINT in .*a\.parquet, but VARCHAR in .*bad\.parquet/],
   ];
   for (const [bytes, message] of causes) {
-    const frame = sc().read.parquet(await folderOf({ "a.parquet": good, "bad.parquet": bytes }));
+    const frame = sc().read.parquet(await folderWith({ "a.parquet": good, "bad.parquet": bytes }));
     expect(await failureOf(frame.collect())).toMatchObject({
       code: "BAD_DATA",
       message: expect.stringMatching(message),

@@ -1,10 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { taskContext } from "flashover";
 import { failureOf, newFolder, newLocalFolder, startContext, store, useContext } from "../../support/context.js";
 
 const sc = useContext();
 const lastJob = (context = sc()) => context.jobs().at(-1)!;
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 describe("keys", () => {
   test("compare by value", async () => {

@@ -1,9 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { taskContext } from "flashover";
 import { failureOf, useContext } from "../../support/context.js";
 
 const sc = useContext();
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Ten rows, each of which adds one. */
 function counted() {

@@ -2,18 +2,14 @@ import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseSchema } from "../../../driver/dataframe/parse-schema.js";
 import { appendRows } from "../../../function/protocol/sql-values/append-rows.js";
-import { createChunkReader } from "../../../function/protocol/sql-values/read-chunk.js";
 import { openSession, type SqlSession } from "../../../function/sql/duckdb.js";
+import { readRows } from "../../support/plain-duckdb.js";
 
 let session: SqlSession;
 beforeAll(async () => void (session = await openSession()));
 afterAll(() => session.close());
 
-async function query(text: string, integers: "number" | "bigint" = "number") {
-  const result = await session.connection.run(text);
-  const read = await createChunkReader(result.columnTypes(), integers);
-  return (await result.fetchAllChunks()).flatMap(read);
-}
+const query = (text: string, integers?: "bigint") => readRows(session.connection, text, integers);
 
 async function roundTrip(schema: string, rows: unknown[], select = "*") {
   const fields = parseSchema(schema);

@@ -1,9 +1,8 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { serveHistory } from "../../../driver/ui/serve-history.js";
 import type { UiServer } from "../../../driver/ui/start-server.js";
 import { newLocalFolder } from "../../support/context.js";
+import { runExample } from "../../support/run-program.js";
 import { expectText, openPage } from "./open-page.js";
 
 const HOT_KEY = /Key 0 holds (89|90|91)% of the left side; task \d read \d\d times the median\./;
@@ -12,8 +11,7 @@ let server: UiServer;
 
 beforeAll(async () => {
   const history = newLocalFolder();
-  const env = { ...process.env, FLASHOVER_HISTORY: history };
-  const { stderr } = await promisify(execFile)(process.execPath, ["--import", "tsx", "examples/skew.ts"], { env });
+  const { stderr } = await runExample("skew", [], { ...process.env, FLASHOVER_HISTORY: history });
   expect(stderr, "a piped run shows no progress").toBe("");
   server = await serveHistory({ from: history, port: 0 });
 });
