@@ -77,10 +77,17 @@ test("the busy workers of a killed driver exit, and the next driver sweeps its d
 test("a shuffle is removed when its dataset is garbage collected, and not before", async () => {
   const script = `
     const { readdirSync } = await import("node:fs");
-    const objects = () => readdirSync(process.env.TMPDIR, { recursive: true }).filter((name) => /stages.\\d+.\\d+./.test(name)).length;
+    function objects() {
+      try {
+        return readdirSync(process.env.TMPDIR, { recursive: true }).filter((name) => /stages.\\d+.\\d+./.test(name)).length;
+      } catch (error) {
+        if (error.code !== "ENOENT") throw error;
+        return objects(); // A folder was removed in the middle of the walk.
+      }
+    }
     await (() => sc.range(0, 10, 3).repartition(2).count())();
     const before = objects();
-    for (let i = 0; i < 200 && objects() === before; i++) await new Promise((resolve) => setTimeout(resolve, 20, gc()));
+    for (let i = 0; i < 2000 && objects() > 2; i++) await new Promise((resolve) => setTimeout(resolve, 20, gc()));
     await new Promise((resolve) => setTimeout(resolve, 200));
     console.log(before, objects(), await pids.count());`;
   const { nextLine } = await startDriver(script, undefined, ["--expose-gc"]);

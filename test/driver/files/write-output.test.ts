@@ -44,7 +44,7 @@ async function read(store: ObjectStore, folder: string) {
 
 async function expectTidy(store: ObjectStore, folder: string) {
   expect((await pathsIn(store, folder)).filter((path) => !/(^|\/)part-/.test(path))).toEqual(["_SUCCESS"]);
-  expect([...s3.uploads.values()].filter(({ path }) => folder.endsWith(path.split("/")[1]))).toEqual([]);
+  expect([...s3.uploads.values()].filter(({ path }) => `s3://${path}`.startsWith(`${folder}/`))).toEqual([]);
 }
 
 /** A store whose process dies once it has made `steps` changes: from then on, nothing that it calls happens. */

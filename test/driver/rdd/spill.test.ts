@@ -39,11 +39,9 @@ async function spilling(action) {
       .stages.flatMap(({ tasks }) => tasks)
       .every(({ attempts }) => attempts === 1),
   ).toBe(true);
-  expect(
-    readdirSync(root)
-      .filter((name) => name.startsWith("worker-"))
-      .flatMap((name) => readdirSync(`${root}/${name}`)),
-  ).toEqual([]);
+  const workers = readdirSync(root).filter((name) => name.startsWith("worker-"));
+  expect(workers).not.toEqual([]);
+  expect(workers.flatMap((name) => readdirSync(`${root}/${name}`))).toEqual([]);
   return result;
 }
 

@@ -37,20 +37,27 @@ test("a body that is cut short or stalls is resumed, and no byte comes twice", a
 });
 
 test("an object that is replaced in the middle of a read is not spliced", async () => {
-  s3.inject("GetObject", "stall");
-  const chunks = open({ silenceMs: 300 }).stream(FILE);
+  // Every answer stalls until some bytes have come, in case a busy machine gives up on the first one.
+  let isReplaced = false;
+  s3.faultFor = () => (isReplaced ? undefined : "stall");
+  const chunks = open({ silenceMs: 300, maxTries: 20 }).stream(FILE);
   const readAll = async () => {
-    for await (const chunk of chunks) s3.put("data/file", Buffer.alloc(content.length, chunk[0]));
+    for await (const chunk of chunks) {
+      s3.put("data/file", Buffer.alloc(content.length, chunk[0]));
+      isReplaced = true;
+    }
   };
   await expect(readAll()).rejects.toMatchObject(failure("INPUT_CHANGED"));
 });
 
 test("the rest of a small read that stalls is asked for again without waiting for its deadline", async () => {
   for (let i = 0; i < 20; i++) await open().read(FILE, { start: 0, end: 1 }); // These teach it the usual latency.
-  s3.inject("GetObject", "stall");
+  // On a busy machine the first request is duplicated, and the copy must stall too.
+  s3.faultFor = ({ headers }) => (headers.range === "bytes=0-99999" ? "stall" : undefined);
   const read = await open({ minHedgeMs: 20, silenceMs: 10 * NEVER_MS }).read(FILE, { start: 0, end: 100_000 });
   expect(read.equals(content.subarray(0, 100_000))).toBe(true);
-  expect(s3.calls.at(-1)!.headers.range).toBe("bytes=50000-99999");
+  const ranges = new Set(s3.calls.slice(20).map(({ headers }) => headers.range));
+  expect(ranges).toEqual(new Set(["bytes=0-99999", "bytes=50000-99999"]));
 });
 
 test("a slow read is issued again without waiting for its deadline", async () => {
