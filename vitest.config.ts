@@ -27,7 +27,7 @@ export default defineConfig({
         test: {
           name: "local",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{localstack,package,ui/browser}/**"],
+          exclude: ["test/{localstack,package,driver/ui/browser}/**"],
           globalSetup: [BUILD],
         },
       },
@@ -42,7 +42,7 @@ export default defineConfig({
           hookTimeout: 600_000,
         },
       },
-      { extends: true, test: { name: "ui", include: ["test/ui/browser/**/*.test.ts"], globalSetup: [BUILD] } },
+      { extends: true, test: { name: "ui", include: ["test/driver/ui/browser/**/*.test.ts"], globalSetup: [BUILD] } },
       {
         extends: true,
         test: {

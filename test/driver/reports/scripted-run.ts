@@ -1,10 +1,10 @@
-import type { ErrorSummary, HotKey, JoinInputs, RunEvent } from "../../driver/reports/events.js";
-import type { LogEntry } from "../../driver/reports/log-entry.js";
-import { createRedact } from "../../driver/reports/redact.js";
-import { Run } from "../../driver/reports/run.js";
-import { runHeader, toLogEntry } from "../../driver/reports/to-log-entry.js";
-import type { Settings } from "../../driver/settings.js";
-import { emptyMetrics, type TaskMetrics } from "../../function/protocol/messages.js";
+import type { ErrorSummary, HotKey, JoinInputs, RunEvent } from "../../../driver/reports/events.js";
+import type { LogEntry } from "../../../driver/reports/log-entry.js";
+import { createRedact } from "../../../driver/reports/redact.js";
+import { Run } from "../../../driver/reports/run.js";
+import { runHeader, toLogEntry } from "../../../driver/reports/to-log-entry.js";
+import type { Settings } from "../../../driver/settings.js";
+import { emptyMetrics, type TaskMetrics } from "../../../function/protocol/messages.js";
 
 export const NO_REQUESTS = { gets: 0, puts: 0, readBytes: 0, writtenBytes: 0 };
 

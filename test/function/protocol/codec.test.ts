@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { DriverIdentities } from "../../driver/closures/driver-identities.js";
-import { encodeRows, reviveRows, unpackRows } from "../../function/protocol/codec/rows.js";
+import { DriverIdentities } from "../../../driver/closures/driver-identities.js";
+import { encodeRows, reviveRows, unpackRows } from "../../../function/protocol/codec/rows.js";
 
 const identities = new DriverIdentities(() => {});
 const roundTrip = <T>(rows: T[]) => reviveRows(unpackRows(encodeRows(rows, identities)), identities) as T[];

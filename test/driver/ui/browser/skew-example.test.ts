@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { serveHistory } from "../../../driver/ui/serve-history.js";
-import type { UiServer } from "../../../driver/ui/start-server.js";
-import { newLocalFolder } from "../../support/context.js";
-import { runExample } from "../../support/run-program.js";
+import { serveHistory } from "../../../../driver/ui/serve-history.js";
+import type { UiServer } from "../../../../driver/ui/start-server.js";
+import { newLocalFolder } from "../../../support/context.js";
+import { runExample } from "../../../support/run-program.js";
 import { expectText, openPage } from "./open-page.js";
 
 const HOT_KEY = /Key 0 holds (89|90|91)% of the left side; task \d read \d\d times the median\./;

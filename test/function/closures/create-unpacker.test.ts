@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { createUnpacker } from "../../function/closures/create-unpacker.js";
-import { pack } from "../../function/protocol/codec/message-pack.js";
+import { createUnpacker } from "../../../function/closures/create-unpacker.js";
+import { pack } from "../../../function/protocol/codec/message-pack.js";
 
 test("a task is not handed the failed load of a cancelled one", async () => {
   const shipment = { graph: { root: "opened", names: [], nodes: [] }, codes: {}, modules: ["quick", "slow"] };

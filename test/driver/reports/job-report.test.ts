@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { formatDuration, formatShare, formatUsd } from "../../driver/reports/format.js";
-import { jobReport } from "../../driver/reports/job-report.js";
+import { formatDuration, formatShare, formatUsd } from "../../../driver/reports/format.js";
+import { jobReport } from "../../../driver/reports/job-report.js";
 import { lambdaSettings, NO_REQUESTS, ScriptedRun, times } from "./scripted-run.js";
 
 const GB_SECOND = 0.0000166667;

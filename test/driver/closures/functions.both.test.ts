@@ -6,7 +6,7 @@ import { EventEmitter } from "node:events";
 import { promises as fsPromises } from "node:fs";
 import _ from "lodash";
 import { describe, expect, test, vi } from "vitest";
-import { failureOf, startContext, useContext } from "../support/context.js";
+import { failureOf, startContext, useContext } from "../../support/context.js";
 import { cases } from "./fixtures/cases.js";
 
 const context = useContext({ maxAttempts: 1 });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { filesInQuery } from "../../driver/cli/files-in-query.js";
-import { flashover } from "../support/run-program.js";
-import { serveOnLoopback } from "../support/serve-on-loopback.js";
-import { writeFiles } from "../support/write-files.js";
+import { filesInQuery } from "../../../driver/cli/files-in-query.js";
+import { flashover } from "../../support/run-program.js";
+import { serveOnLoopback } from "../../support/serve-on-loopback.js";
+import { writeFiles } from "../../support/write-files.js";
 
 describe("the command line", () => {
   test.each([

@@ -2,10 +2,10 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it, onTestFinished } from "vitest";
-import { liveSource } from "../../../driver/reports/run-source.js";
-import { startServer } from "../../../driver/ui/start-server.js";
+import { liveSource } from "../../../../driver/reports/run-source.js";
+import { startServer } from "../../../../driver/ui/start-server.js";
 import { ScriptedRun, times } from "../../reports/scripted-run.js";
-import { failureOf, newLocalFolder, startContext } from "../../support/context.js";
+import { failureOf, newLocalFolder, startContext } from "../../../support/context.js";
 import { expectText, openPage } from "./open-page.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";

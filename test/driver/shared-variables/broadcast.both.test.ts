@@ -1,6 +1,6 @@
 import { taskContext } from "flashover";
 import { describe, expect, test } from "vitest";
-import { startContext, useContext } from "../support/context.js";
+import { startContext, useContext } from "../../support/context.js";
 
 const context = useContext({ maxAttempts: 2 });
 const inTask = <T>(fn: () => T) => context().parallelize([0], 1).map(fn).first();

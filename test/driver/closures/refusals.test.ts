@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { createContext } from "flashover";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { failureOf, newLocalFolder, startContext, useContext } from "../support/context.js";
-import { writeFiles } from "../support/write-files.js";
+import { failureOf, newLocalFolder, startContext, useContext } from "../../support/context.js";
+import { writeFiles } from "../../support/write-files.js";
 import { server } from "./fixtures/pricing.js";
 
 const context = useContext({ maxAttempts: 1 });

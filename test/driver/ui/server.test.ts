@@ -3,11 +3,11 @@ import { get } from "node:http";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { liveSource } from "../../driver/reports/run-source.js";
-import { serveHistory } from "../../driver/ui/serve-history.js";
-import { startServer, type UiServer } from "../../driver/ui/start-server.js";
+import { liveSource } from "../../../driver/reports/run-source.js";
+import { serveHistory } from "../../../driver/ui/serve-history.js";
+import { startServer, type UiServer } from "../../../driver/ui/start-server.js";
 import { ScriptedRun, skewedJoin, times } from "../reports/scripted-run.js";
-import { writeFiles } from "../support/write-files.js";
+import { writeFiles } from "../../support/write-files.js";
 
 const script = new ScriptedRun();
 let server: UiServer;

@@ -1,8 +1,8 @@
 import { afterEach, expect, it, onTestFinished, vi } from "vitest";
 import { taskContext } from "flashover";
-import { HistorySource } from "../../driver/reports/history/history-source.js";
-import { serveHistory } from "../../driver/ui/serve-history.js";
-import { newLocalFolder, onLambda, startContext, store } from "../support/context.js";
+import { HistorySource } from "../../../driver/reports/history/history-source.js";
+import { serveHistory } from "../../../driver/ui/serve-history.js";
+import { newLocalFolder, onLambda, startContext, store } from "../../support/context.js";
 
 afterEach(() => vi.unstubAllEnvs());
 

@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { expect, test } from "vitest";
-import { createRedact } from "../../driver/reports/redact.js";
+import { createRedact } from "../../../driver/reports/redact.js";
 
 const TOKEN = `eyJhbGciOi.${"secret".repeat(50)}`;
 const redact = createRedact({ env: { TOKEN, API: "https://api.example.com/v1", USER: "root", ID: "root-7" } });

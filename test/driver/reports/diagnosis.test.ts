@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { diagnoseJob } from "../../driver/reports/diagnosis/diagnose.js";
+import { diagnoseJob } from "../../../driver/reports/diagnosis/diagnose.js";
 import { lambdaSettings, ScriptedRun, skewedJoin, times, type ScriptedTask } from "./scripted-run.js";
 
 function diagnose(play: (script: ScriptedRun) => unknown, settings = lambdaSettings()) {
