@@ -3,7 +3,6 @@ import { expect, test } from "vitest";
 import { runExample } from "../support/run-program.js";
 import { writeFiles } from "../support/write-files.js";
 
-
 test("log analysis totals each team, and counts what it could not use", async () => {
   const line = (path, status) => `203.0.113.9 - - [01/Mar/2026:10:00:00 +0000] "GET ${path} HTTP/1.1" ${status} 512\n`;
   const folder = writeFiles({

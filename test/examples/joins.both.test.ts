@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { runExample } from "../support/run-program.js";
 
-
 test("the broadcast join shuffles nothing", async () => {
   const { stdout } = await runExample("broadcast-join");
   expect(stdout).toMatch(/^The small table is 2\d{3} bytes/);

@@ -62,7 +62,8 @@ export function newFolder(): string {
 /** Such a folder, with these files in it. */
 export async function folderWith(files: Record<string, string | Buffer | Promise<Buffer>>): Promise<string> {
   const folder = newFolder();
-  for (const [path, content] of Object.entries(files)) await store.write(`${folder}/${path}`, Buffer.from(await content));
+  for (const [path, content] of Object.entries(files))
+    await store.write(`${folder}/${path}`, Buffer.from(await content));
   return folder;
 }
 

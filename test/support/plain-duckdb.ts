@@ -3,7 +3,11 @@ import { createChunkReader } from "../../function/protocol/sql-values/read-chunk
 import { createDatabase } from "../../function/sql/duckdb.js";
 
 /** Rows as arrays, with the values that a DataFrame would give. */
-export async function readRows(connection: DuckDBConnection, query: string, integers: "number" | "bigint" = "number"): Promise<unknown[][]> {
+export async function readRows(
+  connection: DuckDBConnection,
+  query: string,
+  integers: "number" | "bigint" = "number",
+): Promise<unknown[][]> {
   const result = await connection.run(query);
   const read = await createChunkReader(result.columnTypes(), integers);
   return (await result.fetchAllChunks()).flatMap(read);

@@ -167,7 +167,6 @@ describe("installed packages", () => {
     load = createRequire(join(project, "main.js"));
   });
 
-
   test("a native addon is refused", async () => {
     const { hash } = load("native");
     expect(await refusalOf(() => hash())).toMatch(

@@ -7,7 +7,6 @@ const context = useContext();
 const disk = useDisk();
 const FORMATS = ["parquet", "csv", "json"] as const;
 
-
 describe.each(FORMATS)("%s", (format) => {
   test("reads back what was written, compressed", async () => {
     const sc = context();

@@ -26,7 +26,6 @@ async function parquetOf(query: string, options = ""): Promise<Buffer> {
   return readFileSync(path);
 }
 
-
 test("a query for 2 of 16 columns reads under a quarter of the file, in several tasks", async () => {
   const columns = Array.from({ length: 16 }, (_, c) => `(hash(i, ${c}) >> 20)::BIGINT AS c${c}`);
   const query = `SELECT ${columns} FROM range(20000) t(i)`;
