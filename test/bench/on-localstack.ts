@@ -12,7 +12,7 @@ import { differenceBetween } from "../support/same-rows.js";
 import { dataFile } from "./data.js";
 import { emptyTask } from "./overheads.js";
 import { round, runMeasured } from "./run-measured.js";
-import { FLASHOVER, measure, WORKLOADS, type BenchOptions } from "./workloads.js";
+import { FLASHOVER, runOnce, WORKLOADS, type BenchOptions } from "./workloads.js";
 import { TPCH_TABLES } from "./workloads/common.mjs";
 
 /** Copies files to the test bucket, and gives their folder there. */
@@ -30,8 +30,7 @@ async function workloadTraffic(name: string, options: BenchOptions) {
     name,
     inputs.map((input) => `${folder}/${input}`),
   );
-  if (answer !== null)
-    deepStrictEqual(answer, (await measure(FLASHOVER, name, inputs, { ...options, runs: 1 })).answer);
+  if (answer !== null) deepStrictEqual(answer, (await runOnce(FLASHOVER, name, inputs, options)).answer);
   return requests;
 }
 

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InvokeCommand, LambdaClient } from "@aws-sdk/client-lambda";
 import { createContext, type ContextOptions } from "flashover";
-import { median, round } from "./run-measured.js";
+import { inTurns, median, round } from "./run-measured.js";
 
 const QUIET = { ui: false, progress: false, history: false };
 
@@ -15,11 +15,9 @@ async function msEach(count: number, run: () => Promise<unknown>) {
   return (performance.now() - start) / count;
 }
 
-/** Alternates the two, so that a change in the machine's load falls on both. The first round only warms up. */
-async function inTurns(runs: number, count: number, ...contenders: (() => Promise<unknown>)[]) {
-  const times = contenders.map(() => []);
-  for (let run = 0; run <= runs; run++)
-    for (const [i, contender] of contenders.entries()) times[i].push(await msEach(count, contender));
+/** The median milliseconds that each contender takes for one of its `count` steps. The first round only warms up. */
+async function msPerStep(runs: number, count: number, ...contenders: (() => Promise<unknown>)[]) {
+  const times = await inTurns(1 + runs, contenders, (contender) => msEach(count, contender));
   return times.map((each) => median(each.slice(1)));
 }
 
@@ -46,8 +44,8 @@ export async function emptyTask(runs: number, lambda?: ContextOptions) {
   const options = { ...QUIET, concurrency: 1, ...(lambda ?? { backend: "local" as const }) };
   await using sc = await createContext(options);
   const tasks = () => sc.range(0, 0, count).foreach(() => undefined);
-  if (!lambda) return { "ms per empty task": round((await inTurns(runs, count, tasks))[0]) };
-  const [task, bare] = await inTurns(runs, count, tasks, bareInvokes(options, count, {}));
+  if (!lambda) return { "ms per empty task": round((await msPerStep(runs, count, tasks))[0]) };
+  const [task, bare] = await msPerStep(runs, count, tasks, bareInvokes(options, count, {}));
   return { "ms per empty task": round(task), "ms per bare Invoke": round(bare), ratio: round(task / bare) };
 }
 
@@ -59,7 +57,7 @@ export async function launchRate(runs: number) {
     const options = { ...QUIET, ...(await once(endpoint, "message"))[0], concurrency: 1000, speculation: false };
     await using sc = await createContext(options);
     const count = 10_000;
-    const [task, bare] = await inTurns(
+    const [task, bare] = await msPerStep(
       runs,
       count,
       () => sc.range(0, 0, count).collect(),

@@ -36,9 +36,23 @@ export async function runMeasured([program, ...parameters]: string[], env = {}) 
   return { ...JSON.parse(stdout.trim().split("\n").at(-1)!), wholeSeconds, peakBytes };
 }
 
+/** The results of each contender. They take turns, so that a change in the machine's load falls on all of them. */
+export async function inTurns<Contender, Result>(
+  runs: number,
+  contenders: readonly Contender[],
+  run: (contender: Contender) => Promise<Result>,
+): Promise<Result[][]> {
+  const results = contenders.map((): Result[] => []);
+  for (let turn = 0; turn < runs; turn++) {
+    for (const [i, contender] of contenders.entries()) results[i].push(await run(contender));
+  }
+  return results;
+}
+
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 }
 
+export const medianOf = (results, field: string) => median(results.map((result) => result[field]));
 export const round = (value: number) => Number(value.toPrecision(3));
 export const megabytes = (bytes: number) => Math.round(bytes / 1e6);

@@ -5,7 +5,7 @@ import { createContext, type ContextOptions } from "flashover";
 import { stringLiteral } from "../../function/protocol/sql-text.js";
 import { readRows } from "../support/plain-duckdb.js";
 import { differenceBetween } from "../support/same-rows.js";
-import { median, megabytes, round, runMeasured } from "./run-measured.js";
+import { inTurns, median, medianOf, megabytes, round, runMeasured } from "./run-measured.js";
 import { sparkCommand, sparkVariables, type BenchOptions } from "./workloads.js";
 import { TPCH_TABLES } from "./workloads/common.mjs";
 
@@ -53,17 +53,12 @@ function requireSame(who: string, query: string, rows: Rows, expected: Rows, tol
 
 /** Runs Spark in a fresh process each time. Its answers come as JSON, so DuckDB's are compared in that form. */
 async function spark(expected: Map<string, Rows>, { python, runs, tpchQueries, tpchData }: BenchOptions) {
-  const results = [];
-  while (results.length < runs) {
-    results.push(
-      await runMeasured([...sparkCommand(python), "tpch", "", tpchQueries, tpchData], sparkVariables(python)),
-    );
-  }
+  const command = [...sparkCommand(python), "tpch", "", tpchQueries, tpchData];
+  const [results] = await inTurns(runs, [command], () => runMeasured(command, sparkVariables(python)));
   [...expected].forEach(([query, rows], i) => {
     requireSame("PySpark", query, results[0].answer[i], JSON.parse(JSON.stringify(rows)), SPARK_TOLERANCE);
   });
-  const middle = (field) => median(results.map((result) => result[field]));
-  return { seconds: middle("seconds"), peakBytes: middle("peakBytes") };
+  return { seconds: medianOf(results, "seconds"), peakBytes: medianOf(results, "peakBytes") };
 }
 
 /**

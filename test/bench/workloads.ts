@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { dataFile, type DataFile } from "./data.js";
-import { median, megabytes, round, runMeasured } from "./run-measured.js";
+import { inTurns, medianOf, megabytes, round, runMeasured } from "./run-measured.js";
 
 export interface BenchOptions {
   readonly data: string;
@@ -45,59 +45,41 @@ function digestOfSorted(folder: string) {
   return [hash(lines.map((line) => line.split("\t", 1)[0])), hash(lines.sort())];
 }
 
-/** Runs a contender in a fresh process each time, and gives its answer and medians. */
-export async function measure(
-  command: string[],
-  name: string,
-  inputs: DataFile[],
-  { data, runs, python }: BenchOptions,
-) {
+/** Runs a contender once, in a fresh process. */
+export async function runOnce(command: string[], name: string, inputs: DataFile[], { data, python }: BenchOptions) {
   const paths = [];
   for (const input of inputs) paths.push(await dataFile(data, input));
   const output = join(data, "output");
-  const results = [];
-  for (let run = 0; run < runs; run++) {
-    rmSync(output, { recursive: true, force: true });
-    results.push(
-      await runMeasured([...command, name, output, ...paths], {
-        FLASHOVER_FUNCTION: "",
-        ...sparkVariables(python),
-      }),
-    );
-  }
-  const answer = existsSync(output) ? digestOfSorted(output) : results[0].answer;
   rmSync(output, { recursive: true, force: true });
-  const middle = (field) => median(results.map((result) => result[field]));
-  const most = (field) => Math.max(...results.map((result) => result[field]));
-  const seconds = middle(WORKLOADS[name]?.isWholeProgram ? "wholeSeconds" : "seconds");
-  return {
-    answer,
-    seconds,
-    peakBytes: middle("peakBytes"),
-    workerPeakBytes: most("workerPeakBytes"),
-    retries: most("retries"),
-  };
+  const variables = { FLASHOVER_FUNCTION: "", ...sparkVariables(python) };
+  const result = await runMeasured([...command, name, output, ...paths], variables);
+  const answer = existsSync(output) ? digestOfSorted(output) : result.answer;
+  rmSync(output, { recursive: true, force: true });
+  return { ...result, answer, seconds: WORKLOADS[name]?.isWholeProgram ? result.wholeSeconds : result.seconds };
 }
+
+const mostOf = (results, field: string) => Math.max(...results.map((result) => result[field]));
 
 /** One workload on Flashover, Spark and a single process, which must all give the same answer. */
 export async function compare(name: string, options: BenchOptions) {
   const { inputs, isWholeProgram } = WORKLOADS[name];
-  const contenders = {
+  const contenders = Object.entries({
     Flashover: FLASHOVER,
-    PySpark: options.python && sparkCommand(options.python),
-    "One process": !isWholeProgram && ONE_PROCESS,
-  };
+    ...(options.python && { PySpark: sparkCommand(options.python) }),
+    ...(!isWholeProgram && { "One process": ONE_PROCESS }),
+  });
+  const all = await inTurns(options.runs, contenders, ([, command]) => runOnce(command, name, inputs, options));
+  const [ours] = all;
   const rows = {};
-  let ours;
-  for (const [contender, command] of Object.entries(contenders)) {
-    if (!command) continue;
-    const result = await measure(command, name, inputs, options);
-    ours ??= result;
-    deepStrictEqual(result.answer, ours.answer, `${contender} and Flashover disagree on ${name}.`);
+  for (const [i, [contender]] of contenders.entries()) {
+    for (const { answer } of all[i]) {
+      deepStrictEqual(answer, ours[0].answer, `${contender} and Flashover disagree on ${name}.`);
+    }
     rows[contender] = {
-      seconds: round(result.seconds),
-      "x Flashover's time": round(result.seconds / ours.seconds),
-      "peak MB": megabytes(result.peakBytes),
+      seconds: round(medianOf(all[i], "seconds")),
+      "x Flashover's time": round(medianOf(all[i], "seconds") / medianOf(ours, "seconds")),
+      "peak MB": megabytes(medianOf(all[i], "peakBytes")),
+      "each run": all[i].map(({ seconds }) => round(seconds)).join(" "),
     };
   }
   return rows;
@@ -105,18 +87,17 @@ export async function compare(name: string, options: BenchOptions) {
 
 /** Flashover on one input and on ten times as much. */
 export async function scaleUp(name: string, inputs: [DataFile, DataFile], options: BenchOptions) {
+  const all = await inTurns(options.runs, inputs, (input) => runOnce(FLASHOVER, name, [input], options));
+  const [small] = all;
   const rows = {};
-  let small;
-  for (const input of inputs) {
-    const result = await measure(FLASHOVER, name, [input], options);
-    small ??= result;
-    rows[input] = {
-      seconds: round(result.seconds),
-      "x time": round(result.seconds / small.seconds),
-      "peak MB": megabytes(result.peakBytes),
-      "x memory": round(result.peakBytes / small.peakBytes),
-      "largest worker MB": megabytes(result.workerPeakBytes),
-      "retried tasks": result.retries,
+  for (const [i, results] of all.entries()) {
+    rows[inputs[i]] = {
+      seconds: round(medianOf(results, "seconds")),
+      "x time": round(medianOf(results, "seconds") / medianOf(small, "seconds")),
+      "peak MB": megabytes(medianOf(results, "peakBytes")),
+      "x memory": round(medianOf(results, "peakBytes") / medianOf(small, "peakBytes")),
+      "largest worker MB": megabytes(mostOf(results, "workerPeakBytes")),
+      "retried tasks": mostOf(results, "retries"),
     };
   }
   return rows;
