@@ -9,6 +9,9 @@ import { type Refusal, SEND_AS } from "../protocol/parcel.js";
 import type { Location } from "../storage/object-store.js";
 import type { TaskResources } from "../task.js";
 
+/** Lookup tables only make a broadcast faster, so it gets them while it stays within this share of memory. */
+const SHARE_WITH_TABLES = 1 / 8;
+
 /** A broadcast as a task sees it. `value` is a plain property, so that reading it in a loop costs nothing. */
 export class TaskBroadcast {
   readonly value: unknown;
@@ -42,7 +45,7 @@ export interface LoadedBroadcast {
 /** Fetches and decodes a broadcast, unless the container has it. */
 export async function loadBroadcast(
   location: Location,
-  { cache, store, metrics }: TaskResources,
+  { cache, store, metrics, limits }: TaskResources,
   realm: Realm,
   prepareClasses: (ids: readonly string[]) => Promise<void>,
 ): Promise<LoadedBroadcast> {
@@ -54,8 +57,13 @@ export async function loadBroadcast(
     const classIds = namesOfKind(graph, "classId");
     await prepareClasses(classIds);
     if (classIds.length > 0 || graph.names.includes("symbolId")) realm.broadcasts.add(location);
-    const broadcast = new TaskBroadcast(makeReadOnly(reviveRows({ graph }, realm)[0]), bytes.length);
-    return { value: { broadcast, classIds }, sizeBytes: heapBytes };
+    let sizeBytes = heapBytes;
+    const value = makeReadOnly(reviveRows({ graph }, realm)[0], (tableBytes) => {
+      const fits = sizeBytes + tableBytes <= limits.memoryBytes * SHARE_WITH_TABLES;
+      if (fits) sizeBytes += tableBytes;
+      return fits;
+    });
+    return { value: { broadcast: new TaskBroadcast(value, bytes.length), classIds }, sizeBytes };
   });
   metrics.broadcasts.push({ location, fetched });
   return loaded;

@@ -3,6 +3,8 @@ import { LookupTable } from "../keys/lookup-table.js";
 /** A smaller Map stays in the processor's cache, where V8's own lookups are quick. */
 const MIN_TABLE_ENTRIES = 10_000;
 
+type Reserve = (sizeBytes: number) => boolean;
+
 /** Stands in for each mutator of a broadcast's Maps, Sets and Dates. */
 function refuseChange(): never {
   throw new TypeError("A broadcast's value is read-only. Copy what you need to change, as in new Map(table.value).");
@@ -47,8 +49,9 @@ export const READ_ONLY_DATE = Object.create(
 /**
  * Locks plain objects, arrays, Maps, Sets and Dates in place, at any depth. Reads keep their speed: no proxy is
  * involved, and arrays of numbers, which V8 would box, are left alone. So are class instances and all that they hold.
+ * A large Map gets a `LookupTable`, if `reserve` grants the memory.
  */
-export function makeReadOnly<T>(root: T): T {
+export function makeReadOnly<T>(root: T, reserve?: Reserve): T {
   const reached = new Set<object>();
   const reach = (value: unknown): void => void (typeof value === "object" && value !== null && reached.add(value));
   reach(root);
@@ -64,7 +67,7 @@ export function makeReadOnly<T>(root: T): T {
         break;
       case Map.prototype:
         (value as Map<unknown, unknown>).forEach((item, key) => (reach(key), reach(item)));
-        if (isWorthATable(value as Map<unknown, unknown>)) Object.defineProperties(value, TABLE_LOOKUPS);
+        if (getsTable(value as Map<unknown, unknown>, reserve)) Object.defineProperties(value, TABLE_LOOKUPS);
         Object.defineProperties(value, MAP_MUTATORS);
         continue;
       case Set.prototype:
@@ -82,8 +85,9 @@ export function makeReadOnly<T>(root: T): T {
   return root;
 }
 
-function isWorthATable(map: ReadonlyMap<unknown, unknown>): boolean {
-  return map.size >= MIN_TABLE_ENTRIES && !Object.hasOwn(map, "get") && !Object.hasOwn(map, "has");
+function getsTable(map: ReadonlyMap<unknown, unknown>, reserve: Reserve | undefined): boolean {
+  if (map.size < MIN_TABLE_ENTRIES || Object.hasOwn(map, "get") || Object.hasOwn(map, "has")) return false;
+  return reserve?.(LookupTable.sizeBytes(map.size)) ?? false;
 }
 
 function isArrayOfNumbers(array: readonly unknown[]): boolean {

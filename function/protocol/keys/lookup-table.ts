@@ -1,6 +1,8 @@
 import { homeOf, packWhole, SLOT_WORDS } from "./fingerprint.js";
 
 const MAX_LOAD = 0.6;
+/** A pointer, in an array that grows by half. */
+const VALUE_BYTES = 12;
 /** Enough for a column of categories. Past this many, strings are hardly repeated, and are not compared. */
 const MAX_SHARED_STRINGS = 4096;
 
@@ -18,11 +20,16 @@ export class LookupTable {
   readonly #mask: number;
   readonly #values: unknown[] = [];
 
+  /** The most memory that the table of a Map with so many entries takes. */
+  static sizeBytes(entries: number): number {
+    return slotsFor(entries) * SLOT_WORDS * Int32Array.BYTES_PER_ELEMENT + entries * VALUE_BYTES;
+  }
+
   constructor(map: ReadonlyMap<unknown, unknown>) {
     let wholeKeys = 0;
     for (const key of map.keys()) if (packWhole(key, words, 0)) wholeKeys++;
     this.#map = map;
-    this.#mask = 2 ** Math.ceil(Math.log2(1 + wholeKeys / MAX_LOAD)) - 1;
+    this.#mask = slotsFor(wholeKeys) - 1;
     this.#slots = new Int32Array((this.#mask + 1) * SLOT_WORDS);
 
     const shared = new Map<unknown, number>();
@@ -60,4 +67,9 @@ export class LookupTable {
     }
     return slot;
   }
+}
+
+/** A power of two, with at least one slot left empty. */
+function slotsFor(keys: number): number {
+  return 2 ** Math.ceil(Math.log2(1 + keys / MAX_LOAD));
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { makeReadOnly } from "../../../function/protocol/codec/read-only.js";
 import { canonicalKey } from "../../../function/protocol/keys/canonical-key.js";
 import { compareKeys } from "../../../function/protocol/keys/compare-keys.js";
 import { hashKey, partitionOfKey } from "../../../function/protocol/keys/hash-key.js";
@@ -143,6 +144,19 @@ test("the sampler finds a hot key's share, whatever the pattern", () => {
     sampler.add(Array.from({ length: 1000 }, (_, i) => [i % 4 === 0 ? "hot" : start + i, 0]));
   const [hot, ...rest] = sampler.heaviest();
   expect([hot.key, hot.rows / 400_000, rest]).toEqual(["hot", expect.closeTo(0.25, 1), []]);
+});
+
+test("a large Map gets a lookup table only if its memory is granted", () => {
+  const large = () => new Map(Array.from({ length: 10_000 }, (_, i) => [i, i]));
+  const maps = [large(), large(), new Map([[1, 1]])];
+  const asked = [];
+  makeReadOnly(maps, (sizeBytes) => asked.push(sizeBytes) === 1);
+  expect(asked).toEqual([513_216, 513_216]);
+  expect(maps.map((map) => [Object.hasOwn(map, "get"), map.get(1)])).toEqual([
+    [true, 1],
+    [false, 1],
+    [false, 1],
+  ]);
 });
 
 test("a lookup table answers as its Map does", () => {
