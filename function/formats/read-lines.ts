@@ -26,7 +26,7 @@ export async function* readLines(
   }
 }
 
-export function splitLines(bytes: Buffer): string[] {
+function splitLines(bytes: Buffer): string[] {
   const text = bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
   const lines = bytes.includes(CR) ? text.split(/\r\n?|\n/) : text.split("\n");
   if (lines.at(-1) === "") lines.pop();

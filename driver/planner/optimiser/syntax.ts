@@ -14,7 +14,6 @@ export interface ExpressionNode {
   readonly lower?: ExpressionNode;
   readonly upper?: ExpressionNode;
   readonly collation?: string;
-  readonly type_expr?: { readonly type_name: string };
   readonly function_name?: string;
   readonly arguments?: readonly { readonly expression: ExpressionNode }[];
   readonly filter?: ExpressionNode | null;

@@ -137,7 +137,7 @@ export interface JoinKey {
   readonly matchesNulls: boolean;
 }
 
-export function inputsOf(plan: Plan): readonly Plan[] {
+function childrenOf(plan: Plan): readonly Plan[] {
   switch (plan.kind) {
     case "scan":
       return [];
@@ -157,6 +157,6 @@ export function inputsOf(plan: Plan): readonly Plan[] {
 /** Every node, once. */
 export function nodesOf(plan: Plan): Plan[] {
   const nodes = new Set([plan]);
-  for (const node of nodes) for (const input of inputsOf(node)) nodes.add(input);
+  for (const node of nodes) for (const child of childrenOf(node)) nodes.add(child);
   return [...nodes];
 }

@@ -108,6 +108,6 @@ function usedBy(computed: readonly Computed[]): Column[] {
   return columnsIn(computed.map(({ expression }) => expression));
 }
 
-export function sortedBy(order: Order): Column[] {
+function sortedBy(order: Order): Column[] {
   return order.map(({ column }) => column);
 }

@@ -52,7 +52,7 @@ export function bySizeOf({ sides }: JoinState, candidates: readonly Side[]): Sid
   return candidates.toReversed().sort((a, b) => sizeBytes(sides[a]) - sizeBytes(sides[b]));
 }
 
-export function broadcastLimitBytes({ settings }: Execution): number {
+function broadcastLimitBytes({ settings }: Execution): number {
   return Math.max(settings.executor.memoryBytes * BROADCAST_MEMORY_SHARE, settings.broadcastThresholdBytes);
 }
 
