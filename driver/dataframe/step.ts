@@ -6,7 +6,8 @@ import { type Catalog, snapshot } from "./catalog.js";
 import type { Expression } from "./expressions/expression.js";
 import { listNames } from "./nearest-names.js";
 import { invalidQuery } from "./refusals.js";
-import { type Relation, toQuery, visibleColumns } from "./relations/relation.js";
+import { fixDraws } from "./relations/fix-draws.js";
+import { carryOver, type Relation, toQuery, visibleColumns } from "./relations/relation.js";
 import { mark } from "./relations/sources.js";
 
 export type Derive = (catalog: Catalog, ...inputs: Relation[]) => Relation | Promise<Relation>;
@@ -39,8 +40,8 @@ export class Step {
       await Promise.resolve();
       const relations = await Promise.all(inputs.map((input) => input.relation()));
       try {
-        const relation = fixDraws(asItWas, await derive(asItWas, ...relations));
-        return { ...relation, columns: relation.columns.map((from) => ({ ...from, from, isJoinInput: false })) };
+        const relation = await fixDraws(asItWas, await derive(asItWas, ...relations), relations);
+        return { ...relation, columns: relation.columns.map(carryOver) };
       } catch (error) {
         throw locate(error, `${call}() at ${site}`);
       }
@@ -85,11 +86,4 @@ function locate(error: unknown, where: string): unknown {
   const placed = new FlashoverError(error.code, `In ${where}: ${error.message}`, { cause: error.cause });
   located.add(placed);
   return placed;
-}
-
-const DRAW = /\b(random|uuid|uuidv[47]|gen_random_uuid)\(\s*\)/i;
-
-/** Stores rows that depend on `random()` or `uuid()`, or two filters on one random column would not divide them between them. */
-function fixDraws(catalog: Catalog, relation: Relation): Relation {
-  return DRAW.test(relation.sql) ? mark(catalog, relation, "cache") : relation;
 }

@@ -1,6 +1,6 @@
 import { identifier, type Sql } from "../../../function/protocol/sql-text.js";
 import { invalidQuery } from "../refusals.js";
-import { type Attribute, visibleColumns } from "../relations/relation.js";
+import { type Attribute, carryOver, visibleColumns } from "../relations/relation.js";
 import { bind, bindOperands } from "./bind.js";
 import type { Expression, ExpressionOf, Operand } from "./expression.js";
 import { findDescendant, sameName, toPath } from "./find-column.js";
@@ -17,7 +17,7 @@ export interface Output extends Omit<Attribute, "sqlName" | "type"> {
 
 /** A column that is selected as it is. */
 export function passThrough(column: Attribute): Output {
-  return { ...column, sql: identifier(column.sqlName) };
+  return { ...carryOver(column), sql: identifier(column.sqlName) };
 }
 
 /** The SELECT list for some expressions. A star or a generator gives several items. */

@@ -8,6 +8,7 @@ import { literal } from "./literal.js";
 import type { Scope } from "./scope.js";
 import { isKeywordFunction, parseFragment, printFragment } from "./sql-fragment.js";
 import { BOOLEAN, isList, itemType, NULL_TYPE } from "./sql-types.js";
+import { isVolatile } from "./volatile-calls.js";
 
 /** An expression as SQL. Its type is left open until something needs it. */
 export interface Bound {
@@ -20,9 +21,6 @@ type Items = ReadonlyMap<Expression, Operand>;
 
 /** Longer arguments are never repeated, or nested calls would grow exponentially. */
 const MAX_REPEATED_CHARS = 400;
-
-/** At worst this also matches a name or a literal, which is then merely computed once too. */
-const VOLATILE_CALL = /"udf_\d+"\(|random\(|uuid\w*\(/;
 
 /** Turns an expression into SQL over the columns of `scope`. */
 export async function bind(scope: Scope, expression: Expression, items: Items = new Map()): Promise<Bound> {
@@ -141,7 +139,7 @@ async function bindWindow(scope: Scope, { partitionBy, orderBy, frame = sql`` }:
 
 async function bindWindowKeys(scope: Scope, keys: readonly Expression[]): Promise<Operand[]> {
   return (await bindOperands(scope, keys)).map((key, i) =>
-    key.column === undefined && VOLATILE_CALL.test(key.sql) ? { ...key, sql: scope.useWindowKey(keys[i]!, key) } : key,
+    key.column === undefined && isVolatile(key.sql) ? { ...key, sql: scope.useWindowKey(keys[i]!, key) } : key,
   );
 }
 
@@ -152,7 +150,7 @@ async function bindWindowKeys(scope: Scope, keys: readonly Expression[]): Promis
 function buildOnce(scope: Scope, build: Build, args: readonly Operand[]): Sql {
   const plain = build(...args);
   const mustBeShared = (arg: Operand): boolean =>
-    (arg.sql.length > MAX_REPEATED_CHARS || VOLATILE_CALL.test(arg.sql)) &&
+    (arg.sql.length > MAX_REPEATED_CHARS || isVolatile(arg.sql)) &&
     plain.split(arg.sql).length - 1 > args.filter((other) => other.sql.includes(arg.sql)).length;
   const operands = args.map((arg) => (mustBeShared(arg) ? { ...arg, sql: scope.newVariable(arg.type) } : arg));
   return operands.reduce(

@@ -1,7 +1,13 @@
 import { sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
+import { listNames } from "../nearest-names.js";
+import { invalidQuery } from "../refusals.js";
 import type { Operand } from "./expression.js";
+import { sameName } from "./find-column.js";
 import { eachEntry, eachItem, fieldsOf } from "./nested-values.js";
 import * as types from "./sql-types.js";
+
+/** Decimals of up to this many digits are all different doubles. */
+const DOUBLE_DIGITS = 15;
 
 /** Casts as Spark does in ANSI mode. With `orNull`, a value that does not fit is null instead of an error. */
 export function cast(from: Operand, to: Sql, orNull = false): Sql {
@@ -17,8 +23,7 @@ export function cast(from: Operand, to: Sql, orNull = false): Sql {
     return convert(sql`trunc(${value})`);
   }
   if (types.isInteger(to) && from.type === types.VARCHAR) {
-    const isWhole = sql`regexp_full_match(${value}, ${stringLiteral(String.raw`\s*[+-]?\d+\s*`)})`;
-    return convert(sql`CASE WHEN ${isWhole} THEN ${value} ELSE ${value} || ' (not a whole number)' END`);
+    return convert(spoilUnless(value, String.raw`\d+`, "not a whole number"));
   }
   // Spark rounds a double as it is written: 1.005 is 1.01, although the double is a little less.
   if (types.decimalShape(to) && types.isFloat(from.type)) {
@@ -32,7 +37,18 @@ export function cast(from: Operand, to: Sql, orNull = false): Sql {
   if (to === types.VARCHAR && from.type === "BLOB") return orNull ? sql`TRY(decode(${value}))` : sql`decode(${value})`;
   if (to === "BLOB" && from.type === types.VARCHAR) return sql`encode(${value})`;
   if (to === from.type) return convert(value);
-  return convert((to === types.VARCHAR ? nestedText(from) : castParts(from, to, orNull)) ?? value);
+  if (to === types.VARCHAR) return convert(nestedText(from) ?? value);
+  return convert(castParts(from, to, (part, type) => cast(part, type, orNull)) ?? value);
+}
+
+/**
+ * Casts a value that stands in for one of a column's. The fields of a struct pair off by name, and a missing one is
+ * null. Only structs with no name in common pair off by position.
+ */
+export function castByName(from: Operand, to: Sql): Sql {
+  if (from.type === to) return cast(from, to);
+  const parts = castNamedFields(from, to) ?? castParts(from, to, castByName);
+  return parts ? sql`CAST(${parts} AS ${to})` : cast(from, to);
 }
 
 // Spark's functions cast their arguments to the types that they need.
@@ -48,14 +64,14 @@ export function asNumber(value: Operand): Operand {
 }
 
 /**
- * Gives the SQL of a value that meets values of these types. As in Spark, text is read as their type: a bigint among
- * integers, and a double among other numbers. DuckDB would refuse, turn them into text, or read '2.7' as 3.
+ * Gives the SQL of a value that meets values of these types. As in Spark, text is read as their type. DuckDB would
+ * refuse, turn them into text, or read '2.7' as 3.
  */
 export function beside(...met: readonly Sql[]): (value: Operand) => Sql {
   const others = met.filter((type) => !types.isText(type) && type !== types.NULL_TYPE);
   if (others.length === 0) return (value) => value.sql;
   const common = typeForText(others);
-  return (value) => (value.type === types.VARCHAR ? cast(value, common) : value.sql);
+  return (value) => (value.type === types.VARCHAR ? readUnrounded(value, common) : value.sql);
 }
 
 /** The SQL of operands that are compared with each other, or that become one column. */
@@ -63,26 +79,60 @@ export function alike(operands: readonly Operand[]): Sql[] {
   return operands.map(beside(...new Set(operands.map(({ type }) => type))));
 }
 
+/** Among numbers it is Spark's bigint or double, unless that cannot tell all their values apart. */
 function typeForText(others: readonly Sql[]): Sql {
-  if (others.every(types.isInteger)) return types.BIGINT;
-  if (others.every(types.isNumeric)) return types.DOUBLE;
-  return others.find(types.isTimestamp) ?? others[0]!;
+  if (!others.every(types.isNumeric)) return others.find(types.isTimestamp) ?? others[0]!;
+  const has = (type: Sql): boolean => others.includes(type);
+  if (others.some(types.isFloat)) return has(types.DOUBLE) ? types.DOUBLE : sql`FLOAT`;
+  if (others.every(types.isInteger)) {
+    if (has(sql`UHUGEINT`)) return sql`UHUGEINT`;
+    return has(sql`HUGEINT`) || has(sql`UBIGINT`) ? sql`HUGEINT` : types.BIGINT;
+  }
+  const decimals = others.flatMap((type) => types.decimalShape(type) ?? []);
+  if (!others.some(types.isWideInteger) && decimals.every(({ width }) => width <= DOUBLE_DIGITS)) return types.DOUBLE;
+  return types.decimalType({ width: types.MAX_DECIMAL_WIDTH, scale: Math.max(...decimals.map(({ scale }) => scale)) });
+}
+
+/** Like `cast`, but text with more places than a decimal has is an error. */
+function readUnrounded(text: Operand, to: Sql): Sql {
+  const scale = types.decimalShape(to)?.scale;
+  if (scale === undefined) return cast(text, to);
+  const digits = String.raw`\d*(\.\d{0,${scale}}0*)?`;
+  return sql`CAST(${spoilUnless(text.sql, digits, `not plain digits with at most ${scale} decimal places`)} AS ${to})`;
+}
+
+/** Appends `reason` to text that is not a sign and then `digits`, so that a cast of it fails and says why. */
+function spoilUnless(text: Sql, digits: string, reason: string): Sql {
+  const fits = sql`regexp_full_match(${text}, ${stringLiteral(String.raw`\s*[+-]?${digits}\s*`)})`;
+  return sql`CASE WHEN ${fits} THEN ${text} ELSE ${text} || ${stringLiteral(` (${reason})`)} END`;
 }
 
 /** Casts what is inside an array, a map or a struct. The fields of a struct pair off by position. */
-function castParts(from: Operand, to: Sql, orNull: boolean): Sql | undefined {
-  if (types.isList(from.type) && types.isList(to))
-    return eachItem(from, (item) => cast(item, types.itemType(to), orNull));
+function castParts(from: Operand, to: Sql, castPart: (part: Operand, to: Sql) => Sql): Sql | undefined {
+  if (types.isList(from.type) && types.isList(to)) return eachItem(from, (item) => castPart(item, types.itemType(to)));
   if (types.isMap(from.type) && types.isMap(to)) {
     const target = types.mapTypes(to);
     return sql`map_from_entries(${eachEntry(from, (key, value) => {
-      return sql`row(${cast(key, target.key, orNull)}, ${cast(value, target.value, orNull)})`;
+      return sql`row(${castPart(key, target.key)}, ${castPart(value, target.value)})`;
     })})`;
   }
   if (!types.isStruct(from.type) || !types.isStruct(to)) return undefined;
   const [fields, targets] = [fieldsOf(from), types.structFields(to)];
   if (fields.length !== targets.length) return undefined;
-  const parts = fields.map((field, i) => cast(field, targets[i]!.type, orNull));
+  const parts = fields.map((field, i) => castPart(field, targets[i]!.type));
+  return sql`CASE WHEN ${from.sql} IS NOT NULL THEN row(${parts}) END`;
+}
+
+function castNamedFields(from: Operand, to: Sql): Sql | undefined {
+  if (!types.isStruct(from.type) || !types.isStruct(to)) return undefined;
+  const [fields, targets] = [fieldsOf(from), types.structFields(to)];
+  const unknown = fields.map(({ name }) => name).filter((name) => !targets.some((each) => sameName(name, each.name)));
+  if (unknown.length === fields.length) return undefined;
+  if (unknown.length > 0) throw invalidQuery(`A ${to} has no field ${listNames(unknown)}. Use its own names.`);
+  const parts = targets.map(({ name, type }) => {
+    const field = fields.find((each) => sameName(name, each.name));
+    return field ? castByName(field, type) : sql`NULL`;
+  });
   return sql`CASE WHEN ${from.sql} IS NOT NULL THEN row(${parts}) END`;
 }
 

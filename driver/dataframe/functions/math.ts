@@ -2,7 +2,7 @@ import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { alike, asDouble, asNumber } from "../expressions/cast.js";
 import type { Column, ColumnOrName } from "../expressions/column.js";
 import type { Operand } from "../expressions/expression.js";
-import { isFloat, isInteger } from "../expressions/sql-types.js";
+import { isFloat, isInteger, isNumeric } from "../expressions/sql-types.js";
 import { checkInteger, invalidArgument } from "../refusals.js";
 import { call, type ColumnOrNumber, type Unary, unary } from "./define.js";
 
@@ -64,7 +64,8 @@ export function atan2(y: ColumnOrNumber, x: ColumnOrNumber): Column {
 /** The remainder that is not negative, for a positive divisor. */
 export function pmod(dividend: ColumnOrNumber, divisor: ColumnOrNumber): Column {
   return call("pmod", [dividend, divisor], (...operands) => {
-    const [x, y] = alike(operands) as [Sql, Sql];
+    const hasNumber = operands.some(({ type }) => isNumeric(type));
+    const [x, y] = alike(hasNumber ? operands : operands.map(asNumber)) as [Sql, Sql];
     const rest = sql`(${x} % ${y})`;
     return sql`(CASE WHEN ${rest} < 0 THEN (${rest} + ${y}) % ${y} ELSE ${rest} END)`;
   });

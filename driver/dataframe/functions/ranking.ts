@@ -1,5 +1,5 @@
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
-import { cast } from "../expressions/cast.js";
+import { castByName } from "../expressions/cast.js";
 import type { Column, ColumnOrName, ColumnOrValue } from "../expressions/column.js";
 import { checkInteger, invalidQuery } from "../refusals.js";
 import { aggregate, value } from "./define.js";
@@ -39,7 +39,7 @@ function ranking(name: string, call: Sql): Column {
 function neighbour(name: Sql, column: ColumnOrName, offset: number, fallback: ColumnOrValue): Column {
   checkInteger(name, offset);
   return aggregate(name, [column, value(fallback)], (over, x, otherwise) => {
-    return sql`${name}(${x.sql}, ${offset}, ${cast(otherwise, x.type)}) ${ordered(name, over)}`;
+    return sql`${name}(${x.sql}, ${offset}, ${castByName(otherwise, x.type)}) ${ordered(name, over)}`;
   });
 }
 

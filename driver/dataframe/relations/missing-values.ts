@@ -1,7 +1,7 @@
 import { identifier, joinSql, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import type { Catalog } from "../catalog.js";
 import { passThrough } from "../expressions/bind-outputs.js";
-import { cast } from "../expressions/cast.js";
+import { castByName } from "../expressions/cast.js";
 import type { Operand } from "../expressions/expression.js";
 import { findColumn, toPath } from "../expressions/find-column.js";
 import { Scope } from "../expressions/scope.js";
@@ -47,7 +47,7 @@ function fill(catalog: Catalog, input: Relation, values: ReadonlyMap<Attribute, 
   const outputs = input.columns.map((column) => {
     const value = values.get(column);
     if (!value) return passThrough(column);
-    return { name: column.name, sql: sql`coalesce(${unlessNaN(column)}, ${cast(value, column.type)})` };
+    return { name: column.name, sql: sql`coalesce(${unlessNaN(column)}, ${castByName(value, column.type)})` };
   });
   return project(new Scope(catalog, input.columns), input, outputs);
 }

@@ -1,7 +1,7 @@
 import { identifier, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import type { Catalog } from "../catalog.js";
 import { passThrough } from "../expressions/bind-outputs.js";
-import { asText, cast } from "../expressions/cast.js";
+import { asText, castByName } from "../expressions/cast.js";
 import type { Expression } from "../expressions/expression.js";
 import { literal, type Value } from "../expressions/literal.js";
 import { Scope } from "../expressions/scope.js";
@@ -52,7 +52,7 @@ export async function pivot(
 
 /** As in Spark, a value is cast to the type of the pivot column. */
 function toHeading(value: Value, type: Sql): Heading {
-  return { name: nameOf(value), value: cast(literal(value), type) };
+  return { name: nameOf(value), value: castByName(literal(value), type) };
 }
 
 function nameOf(value: Value): string {

@@ -5,7 +5,7 @@ import type { Expression } from "../expressions/expression.js";
 import { sameName, UnknownColumn } from "../expressions/find-column.js";
 import { Scope } from "../expressions/scope.js";
 import { invalidQuery } from "../refusals.js";
-import { type Attribute, type Dropped, nameApart, type Relation, visibleColumns } from "./relation.js";
+import { type Attribute, carryOver, type Dropped, nameApart, type Relation, visibleColumns } from "./relation.js";
 
 export async function select(catalog: Catalog, input: Relation, expressions: readonly Expression[]): Promise<Relation> {
   const scope = Scope.ofProjection(catalog, input.columns);
@@ -63,6 +63,19 @@ export async function drop(catalog: Catalog, input: Relation, references: readon
   return project(scope, input, input.columns.filter((column) => !dropped.has(column)).map(passThrough));
 }
 
+/** The rows with the columns that projections left out, if those can be brought back. */
+export async function recoverDropped(catalog: Catalog, relation: Relation): Promise<Dropped | undefined> {
+  const dropped = relation.withDropped?.();
+  if (!dropped) return undefined;
+  try {
+    // A projection that aggregates has nothing to bring back, and DuckDB says so here.
+    await catalog.runner.schema({ ...relation, sql: dropped.sql });
+    return dropped;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Selects `outputs` from `input`. `clauses` follow the FROM clause. */
 export async function project(
   scope: Scope,
@@ -87,8 +100,8 @@ export async function project(
     const taken: Attribute[] = [...columns];
     const extraItems: Sql[] = [];
     const tiers = [input.columns, ...earlier.tiers].map((tier) => {
-      const dropped = tier.filter((column) => !outputs.some((output) => output.from && output.from === column.from));
-      const renamed = nameApart(dropped, taken);
+      const dropped = tier.filter((column) => !outputs.some((output) => output.from === column));
+      const renamed = nameApart(dropped.map(carryOver), taken);
       taken.push(...renamed);
       extraItems.push(...renamed.map((to, i) => sql`${identifier(dropped[i]!.sqlName)} AS ${identifier(to.sqlName)}`));
       return renamed;

@@ -31,6 +31,11 @@ export interface Dropped {
   readonly tiers: readonly (readonly Attribute[])[];
 }
 
+/** The same column one step later. A plain copy would break the trail that `df.col(name)` follows. */
+export function carryOver(column: Attribute): Attribute {
+  return { ...column, from: column, isJoinInput: false };
+}
+
 export function visibleColumns({ columns }: Pick<Relation, "columns">): Attribute[] {
   return columns.filter((column) => !column.isHidden);
 }

@@ -5,7 +5,7 @@ import { passThrough } from "../expressions/bind-outputs.js";
 import type { Expression } from "../expressions/expression.js";
 import { UnknownColumn } from "../expressions/find-column.js";
 import { Scope } from "../expressions/scope.js";
-import { project } from "./project.js";
+import { project, recoverDropped } from "./project.js";
 import { type Dropped, inputsOf, type Relation, sqlNames, visibleColumns } from "./relation.js";
 
 // Steps that choose or order rows, and leave the columns as they are.
@@ -49,14 +49,8 @@ async function addClause(catalog: Catalog, input: Relation, build: (scope: Scope
   try {
     return await apply(new Scope(catalog, input.columns), input.sql);
   } catch (error) {
-    if (!(error instanceof UnknownColumn) || !input.withDropped) throw error;
-    const dropped = input.withDropped();
-    try {
-      // A projection that aggregates has nothing to bring back, and DuckDB says so here.
-      await catalog.runner.schema({ ...input, sql: dropped.sql });
-    } catch {
-      throw error;
-    }
+    const dropped = error instanceof UnknownColumn && (await recoverDropped(catalog, input));
+    if (!dropped) throw error;
     return apply(new Scope(catalog, input.columns, ...dropped.tiers), dropped.sql);
   }
 }

@@ -6,7 +6,15 @@ import { findColumn, sameName } from "../expressions/find-column.js";
 import { Scope } from "../expressions/scope.js";
 import { listNames } from "../nearest-names.js";
 import { invalidQuery } from "../refusals.js";
-import { type Attribute, inputsOf, nameApart, operandOf, type Relation, visibleColumns } from "./relation.js";
+import {
+  type Attribute,
+  carryOver,
+  inputsOf,
+  nameApart,
+  operandOf,
+  type Relation,
+  visibleColumns,
+} from "./relation.js";
 
 /** A column of the result, and where each side has it. */
 type Match = readonly [left: Attribute | undefined, right: Attribute | undefined];
@@ -45,7 +53,7 @@ async function combine(
   operator: Sql,
   matches: readonly Match[],
 ): Promise<Relation> {
-  const columns = nameApart(matches.map(([a, b]) => (a ?? b)!));
+  const columns = nameApart(matches.map(([a, b]) => carryOver((a ?? b)!)));
   const operation = (read: (column: Attribute) => Operand, from: readonly [Sql, Sql]): Sql => {
     const [first, second] = from.map((input, side) => {
       const items = matches.map((match, i) => {

@@ -99,6 +99,27 @@ test("rand() refuses a seed, which it could not honour", () => {
   expect(() => F.rand(7 as never)).toThrow("rand() takes no seed");
 });
 
+describe("df.col() finds its column", () => {
+  test.each([
+    (df) => df.withColumn("u", lit(1)),
+    (df) => df.select("boss", "id").select("*"),
+    (df) => df.drop("name").withColumnRenamed("boss", "chief"),
+    (df) => df.alias("a").fillna({ boss: 0 }).distinct(),
+    (df) => df.groupBy("id").count().repartition(2),
+    (df) => df.union(staff().limit(0)),
+  ])("after %s", async (change) => {
+    const [df, keys] = [staff(), context().createDataFrame([{ id: 2 }])];
+    const joined = change(df).join(keys, df.col("id").eq(keys.col("id")));
+    expect(await joined.select(df.col("id")).collect()).toEqual([{ id: 2 }]);
+  });
+
+  test("to drop it, and to filter by it once it is dropped or replaced", async () => {
+    const df = staff();
+    const later = df.withColumn("id", lit(0)).drop(df.col("boss"));
+    expect(await later.filter(df.col("id").plus(df.col("boss")).eq(3)).collect()).toEqual([{ id: 0, name: "Bo" }]);
+  });
+});
+
 describe("a self-join", () => {
   test.each([
     (df) => df.join(df, df.col("boss").eq(df.col("id"))),
@@ -108,6 +129,7 @@ describe("a self-join", () => {
     (df) => df.join(df.limit(3), when(lit(true), df.col("boss")).eq(df.col("id").as("key"))),
     (df) => df.limit(2).join(df.limit(3), df.col("boss").eq(df.col("id"))),
     (df) => df.join(df, "id").select(df.col("name")),
+    (df) => df.join(df.withColumn("u", lit(1)), df.col("boss").eq(df.col("id"))),
   ])("refuses %s", async (build) => expect(await refusal(build(staff()))).toContain("both sides of a join"));
 
   test("tells a DataFrame from one that came from it", async () => {
@@ -186,6 +208,18 @@ describe("users' text stays text", () => {
     expect(Object.values(await literals.first())).toEqual(values);
     const parameters = context().sql(`SELECT ${values.map((_, i) => `? AS c${i}`)}`, values);
     expect(Object.values(await parameters.first())).toEqual(values);
+  });
+
+  test("that looks like a draw is not one, and hides none", async () => {
+    const isCached = async (df) => (await df.explainString()).includes("cache");
+    const sql = (text) => context().sql(text);
+    expect(await isCached(staff().select(lit("it's uuid()").as("random()")))).toBe(false);
+    expect(await isCached(sql(String.raw`SELECT $$uuid()$$ AS a, E'\' uuid()' AS b /* random() */`))).toBe(false);
+    expect(await isCached(sql(`SELECT -- it's\n "random" () AS a, 'x' AS b`))).toBe(true);
+    expect(await isCached(sql(`SELECT $$'$$ AS "'", /* /* */ ' */ uuid() AS a, 'x' AS b`))).toBe(true);
+    const time = expr("uuid_extract_timestamp('01890a5d-ac96-774b-bcce-b302099a8057'::UUID)");
+    const place = F.rank().over(Window.orderBy(time, F.concat(lit("uuid()"), "name").desc()));
+    expect(await staff().orderBy(place).first()).toMatchObject({ name: "Cy" });
   });
 
   test("SQL fragments keep their literals, lambdas and comments to themselves", async () => {

@@ -112,3 +112,61 @@ test("SQL text gives DuckDB's answers, and functions give Spark's", async () => 
   // The same product through `multiply` is one of the recorded cases.
   expect((await failureOf(names.t.selectExpr("m * m").collect())).code).toBe("QUERY_FAILED");
 });
+
+describe("text beside a number", () => {
+  const sql = (text: string) => context().sql(text);
+
+  test.each([
+    ["DECIMAL(38,0)", "12345678901234567891", "12345678901234567892"],
+    ["DECIMAL(18,2)", "1234567890123456.78", "1234567890123456.79"],
+    ["UBIGINT", "18446744073709551615", "18446744073709551614"],
+    ["HUGEINT", "-123456789012345678901234567891", "-123456789012345678901234567892"],
+    ["UHUGEINT", "340282366920938463463374607431768211455", "340282366920938463463374607431768211454"],
+    ["FLOAT", "0.1", "0.2"],
+  ])("of type %s is told from its neighbour", async (type, text, neighbour) => {
+    const numbers = sql(`SELECT unnest(['${text}', '${neighbour}'])::${type} AS k`);
+    const texts = context().createDataFrame([{ k: text }]);
+    const digits = async (df) => (await df.select(col("k").cast("string")).collect()).map(({ k }) => k);
+    expect(await digits(numbers.join(texts, "k"))).toEqual([text]);
+    expect(await digits(numbers.except(texts))).toEqual([neighbour]);
+    const row = numbers
+      .filter(col("k").neq(text))
+      .select(
+        F.coalesce("k", lit("0")).cast("string").as("kept"),
+        when(lit(true), text).otherwise(col("k")).cast("string").as("read"),
+        F.arrayContains(F.array("k"), text).as("has"),
+        F.createMap("k", lit(1)).getItem(text).as("missed"),
+        F.createMap("k", lit(1)).getItem(neighbour).as("found"),
+      );
+    expect(await row.collect()).toEqual([{ kept: neighbour, read: text, has: false, missed: null, found: 1 }]);
+  });
+
+  test.each([
+    ["DECIMAL(38,0)", "2.7", "at most 0 decimal places"],
+    ["DECIMAL(18,2)", "2.999", "at most 2 decimal places"],
+    ["DECIMAL(38,0)", "27e-1", "not plain digits"],
+    ["UBIGINT", "2.7", "not a whole number"],
+  ])("of type %s is not rounded from %s", async (type, text, reason) => {
+    const error = await failureOf(sql(`SELECT 3::${type} AS k`).filter(col("k").eq(text)).collect());
+    expect(error).toMatchObject({ code: "QUERY_FAILED", message: expect.stringContaining(reason) });
+  });
+
+  test("may have spare zeros, and in pmod is a double if no number is beside it", async () => {
+    const row = sql("SELECT 3::DECIMAL(38,0) AS k").select(col("k").eq(" +03.00 "), F.pmod(lit("-2.5"), lit("2")));
+    expect(Object.values(await row.first())).toEqual([true, 1.5]);
+  });
+});
+
+test("a struct that stands in for a column's value pairs its fields by name", async () => {
+  const df = context().createDataFrame([[null, null]], "p struct<a:int,b:int>, ps array<struct<a:int,b:int>>");
+  const lag = (name, fallback) => F.lag(name, 1, fallback).over(Window.orderBy(lit(1)));
+  const [given, wanted] = [
+    { b: 10, a: 20.7 },
+    { a: 20, b: 10 },
+  ];
+  const columns = [lag("p", given), lag("ps", [given]), lag("p", { B: 1 }), lag("p", { x: 1, y: 2 })];
+  const row = await df.select(...columns.map((column, i) => column.as(`c${i}`))).first();
+  expect(Object.values(row)).toEqual([wanted, [wanted], { a: null, b: 1 }, { a: 1, b: 2 }]);
+  expect(await df.fillna({ p: given }).first()).toEqual({ p: wanted, ps: null });
+  expect((await failureOf(df.select(lag("p", { b: 1, c: 2 })).collect())).message).toContain('no field "c"');
+});
