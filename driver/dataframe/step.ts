@@ -40,7 +40,7 @@ export class Step {
       await Promise.resolve();
       const relations = await Promise.all(inputs.map((input) => input.relation()));
       try {
-        const relation = await fixDraws(asItWas, await derive(asItWas, ...relations), relations);
+        const relation = fixDraws(asItWas, await derive(asItWas, ...relations));
         return { ...relation, columns: relation.columns.map(carryOver) };
       } catch (error) {
         throw locate(error, `${call}() at ${site}`);

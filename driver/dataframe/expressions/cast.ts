@@ -74,9 +74,21 @@ export function beside(...met: readonly Sql[]): (value: Operand) => Sql {
   return (value) => (value.type === types.VARCHAR ? readUnrounded(value, common) : value.sql);
 }
 
-/** The SQL of operands that are compared with each other, or that become one column. */
+/** The SQL of operands that become one column, or are matched as keys. */
 export function alike(operands: readonly Operand[]): Sql[] {
   return operands.map(beside(...new Set(operands.map(({ type }) => type))));
+}
+
+/** Like `alike`, but text may have more places than a wide decimal does, as in `price.gt("0.125")`. */
+export function comparable(operands: readonly Operand[]): Sql[] {
+  return operands.map(beside(...[...new Set(operands.map(({ type }) => type))].map(withSparePlaces)));
+}
+
+function withSparePlaces(type: Sql): Sql {
+  const shape = types.decimalShape(type);
+  if (!shape || shape.width <= DOUBLE_DIGITS) return type;
+  const spare = Math.floor((types.MAX_DECIMAL_WIDTH - shape.width) / 2);
+  return types.decimalType({ width: shape.width + spare, scale: shape.scale + spare });
 }
 
 /** Among numbers it is Spark's bigint or double, unless that cannot tell all their values apart. */

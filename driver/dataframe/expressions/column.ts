@@ -3,7 +3,7 @@ import { joinSql, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { parseType } from "../parse-schema.js";
 import { checkName, driverOnly, invalidArgument } from "../refusals.js";
 import { add, divide, multiply, remainder, subtract } from "./arithmetic.js";
-import { alike, asNumber, asText, cast } from "./cast.js";
+import { asNumber, asText, cast, comparable } from "./cast.js";
 import { type Build, callName, type Expression, type ExpressionOf } from "./expression.js";
 import { extract } from "./extract.js";
 import { literal, type Value } from "./literal.js";
@@ -59,7 +59,7 @@ export class Column<Name extends string = string> {
   /** Both ends are included. */
   between(low: ColumnOrValue, high: ColumnOrValue): Column {
     return this.#test("between", [low, high], (...operands) => {
-      const [x, from, to] = alike(operands);
+      const [x, from, to] = comparable(operands);
       return sql`(${x!} BETWEEN ${from!} AND ${to!})`;
     });
   }
@@ -69,7 +69,7 @@ export class Column<Name extends string = string> {
     const list = values.flat().map(toValue);
     const name = `(${this.expression.name} IN ${callName("", list)})`;
     const build: Build = (...operands) => {
-      const [x, ...items] = alike(operands);
+      const [x, ...items] = comparable(operands);
       return items.length === 0 ? sql`false` : sql`(${x!} IN (${items}))`;
     };
     return new Column({ kind: "call", name, args: [this.expression, ...list], build, type: BOOLEAN });
@@ -243,7 +243,7 @@ export class Column<Name extends string = string> {
   }
 
   #compare(operator: Sql, other: ColumnOrValue): Column {
-    return this.#infix(operator, other, (a, b) => sql`(${joinSql(alike([a, b]), sql` ${operator} `)})`, BOOLEAN);
+    return this.#infix(operator, other, (a, b) => sql`(${joinSql(comparable([a, b]), sql` ${operator} `)})`, BOOLEAN);
   }
 
   #cast(typeText: string, orNull: boolean): Column<Name> {

@@ -64,20 +64,11 @@ describe("actions", () => {
     expect(draws).toEqual(draws.toSorted((a, b) => a - b));
   });
 
-  test("a column that a drawing select left out can be named, and the draws stay the same", async () => {
-    const drawn = numbers(6).select(col("n").plus(10).as("m"), F.rand().as("r"), F.expr("uuid()").as("id"));
-    const all = await drawn.orderBy("m").collect();
-    expect(Object.keys(all[0])).toEqual(["m", "r", "id"]);
-    expect(await drawn.filter("n > 2").orderBy(F.desc("n")).collect()).toEqual(all.slice(3).reverse());
-    expect(await numbers(6).select(F.max("n").as("top"), F.rand().lt(1).as("low")).first()).toEqual({
-      top: 5,
-      low: true,
-    });
-    // What was left out before the draw is not computed.
-    const narrowed = numbers(6)
-      .withColumn("bad", F.concat(lit("x"), "n").cast("int"))
-      .select("n");
-    expect(await narrowed.filter(F.rand().lt(1)).count()).toBe(6);
+  test("columns that were left out at or before a draw are not computed, and cannot be named", async () => {
+    const wide = numbers(6).withColumn("bad", F.concat(lit("x"), "n").cast("int"));
+    const drawn = wide.select("n", F.rand().as("r"));
+    expect([await drawn.count(), await wide.select("n").filter(F.rand().lt(1)).count()]).toEqual([6, 6]);
+    await expect(drawn.orderBy("bad").collect()).rejects.toThrow('There is no column "bad"');
   });
 
   test("every task agrees on the time, and none on rand()", async () => {

@@ -143,12 +143,18 @@ describe("text beside a number", () => {
 
   test.each([
     ["DECIMAL(38,0)", "2.7", "at most 0 decimal places"],
-    ["DECIMAL(18,2)", "2.999", "at most 2 decimal places"],
+    ["DECIMAL(18,2)", "2.9999999999999", "at most 12 decimal places"],
     ["DECIMAL(38,0)", "27e-1", "not plain digits"],
     ["UBIGINT", "2.7", "not a whole number"],
   ])("of type %s is not rounded from %s", async (type, text, reason) => {
     const error = await failureOf(sql(`SELECT 3::${type} AS k`).filter(col("k").eq(text)).collect());
     expect(error).toMatchObject({ code: "QUERY_FAILED", message: expect.stringContaining(reason) });
+  });
+
+  test("may be compared at more places than the decimal has", async () => {
+    const k = col("k");
+    const row = sql("SELECT 3::DECIMAL(18,2) AS k").select(k.gt("2.999"), k.eq("2.999"), k.between("3.001", "4"));
+    expect(Object.values(await row.first())).toEqual([true, false, false]);
   });
 
   test("may have spare zeros, and in pmod is a double if no number is beside it", async () => {
