@@ -1,4 +1,3 @@
-import { isAscii } from "node:buffer";
 import type { FileSplit, TextOptions } from "../protocol/files.js";
 import type { TaskResources } from "../task.js";
 import { afterLineEnd, CR } from "./text/line-ends.js";
@@ -27,7 +26,7 @@ export async function* readLines(
 }
 
 function splitLines(bytes: Buffer): string[] {
-  const text = bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
+  const text = bytes.toString();
   const lines = bytes.includes(CR) ? text.split(/\r\n?|\n/) : text.split("\n");
   if (lines.at(-1) === "") lines.pop();
   return lines;
