@@ -1,5 +1,6 @@
 import type { FileSplit, ListedFile } from "../../function/protocol/files.js";
-import { isGzipped, wholeFile } from "../../function/protocol/text-options.js";
+import type { Source } from "../../function/protocol/rdd-work.js";
+import { canSplit, isGzipped, wholeFile } from "../../function/protocol/text-options.js";
 
 /** Opening a file takes about as long as reading this much of one. */
 const OPEN_COST_BYTES = 512 * 1024;
@@ -7,18 +8,18 @@ const OPEN_COST_BYTES = 512 * 1024;
 const MIN_FILES_PER_TASK = 64;
 const TYPICAL_GZIP_RATIO = 4;
 
-export interface SplitOptions {
-  readonly targetBytes: number;
-  /** False when each file is one record. A gzipped file is never split. */
-  readonly splittable: boolean;
-}
+type Reading = Pick<Extract<Source, { kind: "files" }>, "format" | "options">;
 
 /** Cuts large files and packs small ones, in order, into one list of splits for each task. */
-export function splitFiles(files: readonly ListedFile[], { targetBytes, splittable }: SplitOptions): FileSplit[][] {
+export function splitFiles(files: readonly ListedFile[], targetBytes: number, reading: Reading): FileSplit[][] {
   const splits = files.flatMap((file) =>
-    splittable && !isGzipped(file, {}) ? cutEvenly(wholeFile(file), targetBytes) : [wholeFile(file)],
+    canCut(file, reading) ? cutEvenly(wholeFile(file), targetBytes) : [wholeFile(file)],
   );
   return packSplits(splits, targetBytes);
+}
+
+function canCut(file: ListedFile, { format, options }: Reading): boolean {
+  return format === "lines" && canSplit(file, options);
 }
 
 /** 250 bytes at a target of 100 become 83, 83 and 84, which leaves no runt. */
@@ -50,12 +51,12 @@ function textBytes(split: FileSplit): number {
   return (split.end - split.start) * (isGzipped(split, {}) ? TYPICAL_GZIP_RATIO : 1);
 }
 
-/** Two tasks' worth of splits in place of one, or none if they cannot be cut. Pass `splittable` as to `splitFiles`. */
-export function halveSplits(splits: readonly FileSplit[], splittable = true): FileSplit[][] {
+/** Two tasks' worth of splits in place of one, or none if they cannot be cut. */
+export function halveSplits(splits: readonly FileSplit[], reading: Reading): FileSplit[][] {
   const [only] = splits;
   if (!only || splits.length > 1) return halveList(splits);
   const length = only.end - only.start;
-  if (!splittable || isGzipped(only, {}) || length < 2) return [];
+  if (!canCut(only, reading) || length < 2) return [];
   return cutEvenly(only, Math.ceil(length / 2)).map((half) => [half]);
 }
 

@@ -93,9 +93,7 @@ export function fileDataset(
       maxPartitionBytes,
       Math.max(partitions ? 1 : MIN_SPLIT_BYTES, Math.ceil(totalBytes / count)),
     );
-    const splittable = format === "lines" && options.compression !== "gzip";
-    const groups = splitFiles(files, { targetBytes, splittable });
-    const slices = groups.map((splits) =>
+    const slices = splitFiles(files, targetBytes, { format, options }).map((splits) =>
       partitionOf(
         { kind: "files", format, splits, options },
         splits.reduce((total, split) => total + totalTextBytes([{ ...split, sizeBytes: split.end - split.start }]), 0),

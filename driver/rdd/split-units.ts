@@ -29,7 +29,7 @@ function halveSource(source: Source, operators: Operators): Source[] {
     case "stored":
       return source.rows ? halveRange(source.rows).map((rows) => ({ ...source, rows })) : [];
     case "files":
-      return halveSplits(source.splits, source.format === "lines").map((splits) => ({ ...source, splits }));
+      return halveSplits(source.splits, source).map((splits) => ({ ...source, splits }));
     case "concat": {
       const { parts } = source;
       const halves = parts.length === 1 ? halveRecipe(parts[0]!, operators).map((half) => [half]) : halveList(parts);

@@ -121,30 +121,46 @@ test("for Lambda, local files are copied to the scratch data once", async () => 
 describe("splitting", () => {
   const file = (name: string, sizeBytes: number) => ({ name, location: name, version: "", sizeBytes });
   const ranges = (tasks) => tasks.map((splits) => splits.map(({ name, start, end }) => `${name} ${start}-${end}`));
+  const lines = { format: "lines", options: {} } as const;
 
   test("cuts large files, packs small ones, and leaves gzip whole", () => {
     const files = [file("a", 250), file("b", 10), file("c", 0), file("d.gz", 500)];
-    expect(ranges(splitFiles(files, { targetBytes: 100, splittable: true }))).toEqual([
+    expect(ranges(splitFiles(files, 100, lines))).toEqual([
       ["a 0-83"],
       ["a 83-166"],
       ["a 166-250", "b 0-10", "c 0-0"],
       ["d.gz 0-500"],
     ]);
-    expect(halveSplits(splitFiles([files[3]], { targetBytes: 100, splittable: true })[0])).toEqual([]);
-    expect(halveSplits(splitFiles([files[0]], { targetBytes: 100, splittable: false })[0], false)).toEqual([]);
+  });
+
+  test.each([
+    ["a.gz", "lines", {}],
+    ["a", "lines", { compression: "gzip" }],
+    ["a", "lines", { encoding: "utf-16le" }],
+    ["a", "text", {}],
+  ] as const)("never cuts %s, read as %s with %j", (name, format, options) => {
+    const tasks = splitFiles([file(name, 250)], 100, { format, options });
+    expect(ranges(tasks)).toEqual([[`${name} 0-250`]]);
+    expect(halveSplits(tasks[0], { format, options })).toEqual([]);
+  });
+
+  test("cuts a file that is only named like gzip", () => {
+    const tasks = splitFiles([file("a.gz", 200)], 100, { format: "lines", options: { compression: "none" } });
+    expect(ranges(tasks)).toEqual([["a.gz 0-100"], ["a.gz 100-200"]]);
   });
 
   test("covers every byte once, in order, within the target, also when halved", () => {
     const property = fc.property(fc.array(fc.nat(300)), fc.integer({ min: 1, max: 200 }), (sizes, targetBytes) => {
       const tasks = splitFiles(
         sizes.map((size, at) => file(`f${at}`, size)),
-        { targetBytes, splittable: true },
+        targetBytes,
+        lines,
       );
       const length = (splits) => splits.reduce((total, { start, end }) => total + end - start, 0);
       expect(tasks.every((splits) => length(splits) <= targetBytes)).toBe(true);
       const reached: number[] = [];
       for (const { name, start, end } of tasks
-        .flatMap((task) => (halveSplits(task).length ? halveSplits(task) : [task]))
+        .flatMap((task) => (halveSplits(task, lines).length ? halveSplits(task, lines) : [task]))
         .flat()) {
         if (start !== (reached[name.slice(1)] ?? 0)) throw new Error(`A gap in ${name}`);
         reached[name.slice(1)] = end;
