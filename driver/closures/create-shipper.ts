@@ -7,8 +7,10 @@ import { mapStacks } from "./map-stack.js";
 import { Parcels } from "./parcels.js";
 import type { Shipper, ShipperOptions } from "./shipper.js";
 
-/** While a container decodes a broadcast it holds the bytes, the graph and the value. */
-const BROADCAST_SHARE_OF_MEMORY = 1 / 3;
+/** What a broadcast may take of a container's memory. */
+const KEPT_SHARE = 1 / 3;
+/** While it loads, the container holds its graph too, and for small objects that is larger than the value. */
+const LOADING_SHARE = 0.6;
 
 export function createShipper(options: ShipperOptions): Shipper {
   const parcels = new Parcels(options);
@@ -23,9 +25,12 @@ export function createShipper(options: ShipperOptions): Shipper {
     snapshot(value) {
       const { memoryBytes } = options.settings.executor;
       let heapBytes = 0;
-      const graph = writeRows([value], identities, "value", (moreBytes) => {
-        heapBytes += moreBytes;
-        if (heapBytes > memoryBytes * BROADCAST_SHARE_OF_MEMORY) throw tooLarge(memoryBytes);
+      let loadingBytes = 0;
+      const graph = writeRows([value], identities, "value", ({ keptBytes, passingBytes }) => {
+        heapBytes += keptBytes;
+        loadingBytes += keptBytes + passingBytes;
+        if (heapBytes > memoryBytes * KEPT_SHARE) throw tooLarge("to keep", KEPT_SHARE, memoryBytes);
+        if (loadingBytes > memoryBytes * LOADING_SHARE) throw tooLarge("to load", LOADING_SHARE, memoryBytes);
       });
       return pack({ graph, heapBytes } satisfies BroadcastData);
     },
@@ -42,11 +47,11 @@ export function createShipper(options: ShipperOptions): Shipper {
   };
 }
 
-function tooLarge(memoryBytes: number): FlashoverError {
+function tooLarge(purpose: string, share: number, memoryBytes: number): FlashoverError {
   return new FlashoverError(
     "BROADCAST_TOO_LARGE",
-    `This broadcast would take more than ${formatBytes(memoryBytes * BROADCAST_SHARE_OF_MEMORY)} in each container, ` +
-      `a third of the ${formatBytes(memoryBytes)} that one has.\n` +
+    `This broadcast would take more than ${formatBytes(memoryBytes * share)} ${purpose}, ` +
+      `of the ${formatBytes(memoryBytes)} that a container has.\n` +
       "Make the data a dataset and join with it, or give the function more memory.",
   );
 }

@@ -3,7 +3,7 @@ import { READ_ONLY_DATE } from "./read-only.js";
 
 /** Makes one kind of node into a value. Whatever can be part of a cycle is created empty, and filled afterwards. */
 export interface Reviver<T = never> {
-  create(part: (position: number) => unknown): unknown;
+  create(part: (position: number) => unknown, partCount: number): unknown;
   fill?(value: T, parts: unknown[]): void;
 }
 
@@ -39,9 +39,10 @@ const ARRAY = builtIn<unknown[]>({
   prototype: Array.prototype,
   parts: (array) => array,
   keys: Object.getOwnPropertySymbols,
-  create: () => [],
+  // An array that grows from empty takes room for 17 items, which would triple a pair.
+  create: (_part, length) => new Array<unknown>(length),
   fill(array, items) {
-    array.length = 0;
+    array.length = items.length;
     for (let i = 0; i < items.length; i++) array[i] = items[i];
   },
 });

@@ -60,7 +60,8 @@ class GraphReader {
     const node = this.#graph.nodes[position]!;
     const prototype = this.read(node[NODE.prototype]) as object | null | undefined;
     let value: unknown = prototype ? this.#rules.instantiate?.(prototype, () => this.#sample(node)) : undefined;
-    value ??= this.#reviverOf(node).create((part) => this.read(node[NODE.parts + part]));
+    const part = (position: number): unknown => this.read(node[NODE.parts + position]);
+    value ??= this.#reviverOf(node).create(part, node[NODE.partCount] as number);
     if (prototype !== undefined) Object.setPrototypeOf(value, prototype);
     if (!this.#rules.isComplete?.(value)) this.#unfilled.push(position);
     return (this.#values[position] = value);
@@ -71,10 +72,7 @@ class GraphReader {
     const value = this.#values[position] as Record<PropertyKey, unknown>;
     const reviver = this.#reviverOf(node);
     const end = NODE.parts + (node[NODE.partCount] as number);
-    reviver.fill?.(
-      value as never,
-      node.slice(NODE.parts, end).map((cell) => this.read(cell)),
-    );
+    reviver.fill?.(value as never, this.#readAll(node.slice(NODE.parts, end)));
 
     const inheritsNoSetter = end < node.length && Object.getPrototypeOf(value) === Object.prototype;
     for (let i = end; i < node.length; i += 2) {
@@ -92,10 +90,16 @@ class GraphReader {
     else if (node[NODE.integrity] === INTEGRITY.closed) Object.preventExtensions(value);
   }
 
+  /** In place, since there can be millions. */
+  #readAll(cells: Cell[]): unknown[] {
+    for (let i = 0; i < cells.length; i++) cells[i] = this.read(cells[i]);
+    return cells;
+  }
+
   /** The pair of functions is an array that may not be filled yet, so they are read from its node. */
   #defineAccessor(owner: object, key: PropertyKey, flags: number, pair: Cell): void {
     const cells = this.#graph.nodes[((pair as number) - 1) / 2]!.slice(NODE.parts);
-    const [get, set] = cells.map((cell) => this.read(cell) as () => unknown);
+    const [get, set] = this.#readAll(cells) as (() => unknown)[];
     Object.defineProperty(owner, key, { ...attributes(flags), get, set });
   }
 

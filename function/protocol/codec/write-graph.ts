@@ -3,6 +3,7 @@ import { type Cell, type Graph, INTEGRITY, PROPERTY } from "./graph.js";
 import { isPackablePrimitive } from "./message-pack.js";
 import { isAddedMethod, READ_ONLY_DATE } from "./read-only.js";
 import { type Step, Unsendable } from "./unsendable.js";
+import { weighNode, type Weight } from "./weigh-node.js";
 
 /** What a node is to be written from. */
 export interface Description {
@@ -27,8 +28,8 @@ export interface WriterRules {
   privateFields(instance: object): readonly (readonly [symbol, unknown])[];
   /** Otherwise a getter is read, and its result is sent. */
   readonly keepsAccessors: boolean;
-  /** Told roughly how much memory each node will take once it is read. */
-  weigh?(heapBytes: number): void;
+  /** Told of each node as soon as it is written. */
+  weigh?(weight: Weight): void;
 }
 
 const WELL_KNOWN_SYMBOLS = new Map(
@@ -55,7 +56,6 @@ class GraphWriter {
   readonly #names: Cell[] = [];
   readonly #namePositions = new Map<PropertyKey, number>();
   #current = -1;
-  #heapBytes = 0;
 
   constructor(rules: WriterRules) {
     this.#rules = rules;
@@ -67,26 +67,21 @@ class GraphWriter {
     try {
       for (this.#current = 0; this.#current < this.#values.length; this.#current++) {
         nodes.push(this.#node(this.#values[this.#current]));
-        this.#rules.weigh?.(this.#heapBytes);
-        this.#heapBytes = 0;
       }
     } catch (error) {
       if (error instanceof Unsendable) error.path = this.#pathTo(this.#current);
       throw error;
     }
-    this.#rules.weigh?.(this.#heapBytes);
     return { root, names: this.#names, nodes };
   }
 
   #cell(value: unknown): Cell {
-    this.#heapBytes += typeof value === "string" ? 24 + value.length : 8;
     if (typeof value === "number") {
       if (!Number.isInteger(value)) return value;
       if (Number.isSafeInteger(value) && !Object.is(value, -0)) return value * 2;
     } else if (isPackablePrimitive(value)) {
       return value;
     } else if (value instanceof RawBytes) {
-      this.#heapBytes += value.bytes.length;
       return value.bytes;
     }
     let position = this.#positions.get(value);
@@ -112,11 +107,11 @@ class GraphWriter {
     const { kind, parts, keys = [], privateFields = [], prototype, integrity = INTEGRITY.open } = description;
     const node: Cell[] = [this.#name(kind), integrity, this.#cell(prototype), parts.length];
     for (let i = 0; i < parts.length; i++) node.push(this.#cell(parts[i]));
-    this.#heapBytes += kind === "Map" || kind === "Set" ? 160 + 12 * parts.length : 24;
     for (const key of keys) this.#addProperty(node, value as object, key);
     for (const [key, field] of privateFields) {
       node.push((this.#name(key) << PROPERTY.flagBits) | PROPERTY.hidden, this.#cell(field));
     }
+    this.#rules.weigh?.(weighNode(kind, node));
     return node;
   }
 
