@@ -3,7 +3,7 @@ import { Attempt } from "./attempt.js";
 import { captureConsole } from "./capture-console.js";
 import { describeThrown } from "./closures/describe-thrown.js";
 import type { Container } from "./container.js";
-import { unpackMessage } from "./protocol/envelope.js";
+import { unpack } from "./protocol/codec/message-pack.js";
 import { FlashoverError, type ErrorCode } from "./protocol/errors.js";
 import { readScratch } from "./protocol/fetch-segments.js";
 import type { TaskOutcome, TaskReply } from "./protocol/messages.js";
@@ -73,7 +73,7 @@ async function runWork(request: TaskRequest, task: Task): Promise<unknown> {
     RUNNERS[request.kind]() as Promise<Runner<WorkKind>>,
     task.cache.get(request.plan, async () => {
       const bytes = await readScratch(task.store, request.plan);
-      return { value: unpackMessage<PlanOf<WorkKind>>(bytes), sizeBytes: bytes.length };
+      return { value: unpack<PlanOf<WorkKind>>(bytes), sizeBytes: bytes.length };
     }),
     request.setup && task.values.runOnce(request.setup),
   ]);

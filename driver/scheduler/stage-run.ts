@@ -1,4 +1,4 @@
-import { packMessage } from "../../function/protocol/envelope.js";
+import { pack } from "../../function/protocol/codec/message-pack.js";
 import type { TaskReply } from "../../function/protocol/messages.js";
 import type { TaskRequest } from "../../function/protocol/task-request.js";
 import type { OutputOf, InputOf, WorkKind } from "../../function/protocol/work.js";
@@ -38,7 +38,7 @@ export class StageRun<K extends WorkKind> {
   async prepare(classes: Location | undefined): Promise<void> {
     this.#classes = classes;
     [this.#plan] = await Promise.all([
-      this.#scratch.put("plans", packMessage(this.spec.plan)),
+      this.#scratch.put("plans", pack(this.spec.plan)),
       this.#lease && this.#store.write(this.#lease, new Uint8Array()),
     ]);
   }

@@ -1,12 +1,10 @@
-import { Packr } from "msgpackr";
 import type { Location, ObjectStore } from "../storage/object-store.js";
+import { pack, unpack } from "./codec/message-pack.js";
 import { readScratch } from "./fetch-segments.js";
 import type { ExecutorInfo } from "./messages.js";
 
 /** Lambda takes 6 MiB of JSON each way, and base64 turns three bytes into four. */
 const MAX_INLINE_BYTES = 4 * 2 ** 20;
-
-const packr = new Packr({ useRecords: true, moreTypes: true, useBigIntExtension: true, copyBuffers: true });
 
 /** A message as JSON: in base64, or in the store when it is too large for Lambda. */
 export type Sealed = { readonly base64: string } | { readonly location: Location };
@@ -26,24 +24,16 @@ export interface ReplyEnvelope {
   readonly reply?: Sealed;
 }
 
-/** Packs Flashover's own plain data. The user's values go through the value codec instead. */
-export function packMessage(message: unknown): Buffer {
-  return packr.pack(message);
-}
-
-export function unpackMessage<T>(bytes: Uint8Array): T {
-  return packr.unpack(bytes) as T;
-}
-
+/** For Flashover's own plain data. The user's values go through the value codec first. */
 export async function seal(message: unknown, store: ObjectStore, overflow: Location): Promise<Sealed> {
-  const bytes = packMessage(message);
+  const bytes = pack(message);
   if (bytes.length <= MAX_INLINE_BYTES) return { base64: bytes.toString("base64") };
   await store.write(overflow, bytes);
   return { location: overflow };
 }
 
 export async function unseal<T>(sealed: Sealed, store: ObjectStore): Promise<T> {
-  return unpackMessage<T>(
+  return unpack<T>(
     "base64" in sealed ? Buffer.from(sealed.base64, "base64") : await readScratch(store, sealed.location),
   );
 }

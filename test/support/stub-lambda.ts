@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { packMessage } from "../../function/protocol/envelope.js";
+import { pack } from "../../function/protocol/codec/message-pack.js";
 import { emptyMetrics } from "../../function/protocol/messages.js";
 
 export interface StubAnswer {
@@ -18,7 +18,7 @@ const report = {
   console: [],
   awaitedUserCode: false,
 };
-const NO_ROWS = packMessage({ ok: true, output: [{ segments: [], rows: 0, bytes: 0 }], deltas: [], report }).toString(
+const NO_ROWS = pack({ ok: true, output: [{ segments: [], rows: 0, bytes: 0 }], deltas: [], report }).toString(
   "base64",
 );
 

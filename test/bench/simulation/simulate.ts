@@ -12,7 +12,7 @@ import { Scratch } from "../../../driver/scratch.js";
 import { resolveSettings } from "../../../driver/settings.js";
 import { Ledger } from "../../../driver/shared-variables/ledger.js";
 import { frameBlock } from "../../../function/protocol/blocks.js";
-import { packMessage, unpackMessage } from "../../../function/protocol/envelope.js";
+import { pack, unpack } from "../../../function/protocol/codec/message-pack.js";
 import { CHUNK_BYTES } from "../../../function/protocol/fetch-segments.js";
 import { emptyMetrics } from "../../../function/protocol/messages.js";
 import { seededRandom } from "../../../function/rdd/seeded-random.js";
@@ -102,7 +102,7 @@ export async function simulate({ maps, bytes, transform }) {
   const { emit } = reporting;
 
   async function attempt(order, signal) {
-    const { work, output } = imagineTask(order, unpackMessage(objects.get(order.plan)), shipper);
+    const { work, output } = imagineTask(order, unpack(objects.get(order.plan)), shipper);
     const ran = await cloud.invoke(work, signal);
     if (!ran) return { failure: { kind: "throttled", code: "THROTTLED", message: "throttled" } };
     const report = {
@@ -113,7 +113,7 @@ export async function simulate({ maps, bytes, transform }) {
       metrics: { ...emptyMetrics(), store: work },
     };
     // Through the wire format, so that the driver holds what it really would.
-    return { reply: unpackMessage(packMessage({ ok: true, output, deltas: [], report })) };
+    return { reply: unpack(pack({ ok: true, output, deltas: [], report })) };
   }
 
   const stages = new StageRunner({
