@@ -1,4 +1,4 @@
-import type { FileSplit, ListedFile } from "../../function/protocol/files.js";
+import type { FileSplit, ListedFile, TextOptions } from "../../function/protocol/files.js";
 import type { Source } from "../../function/protocol/rdd-work.js";
 import { canSplit, isGzipped, wholeFile } from "../../function/protocol/text-options.js";
 
@@ -15,7 +15,7 @@ export function splitFiles(files: readonly ListedFile[], targetBytes: number, re
   const splits = files.flatMap((file) =>
     canCut(file, reading) ? cutEvenly(wholeFile(file), targetBytes) : [wholeFile(file)],
   );
-  return packSplits(splits, targetBytes);
+  return packSplits(splits, targetBytes, reading.options);
 }
 
 function canCut(file: ListedFile, { format, options }: Reading): boolean {
@@ -30,12 +30,16 @@ export function cutEvenly(split: FileSplit, targetBytes: number): FileSplit[] {
   return Array.from({ length: count }, (_, index) => ({ ...split, start: edge(index), end: edge(index + 1) }));
 }
 
-export function packSplits<Split extends FileSplit>(splits: readonly Split[], targetBytes: number): Split[][] {
+export function packSplits<Split extends FileSplit>(
+  splits: readonly Split[],
+  targetBytes: number,
+  options: TextOptions,
+): Split[][] {
   const openCostBytes = Math.min(OPEN_COST_BYTES, targetBytes / MIN_FILES_PER_TASK);
   const tasks: Split[][] = [];
   let room = 0;
   for (const split of splits) {
-    const bytes = Math.max(textBytes(split), openCostBytes);
+    const bytes = Math.max(textBytes(split, options), openCostBytes);
     if (bytes > room || tasks.length === 0) {
       tasks.push([]);
       room = targetBytes;
@@ -47,8 +51,8 @@ export function packSplits<Split extends FileSplit>(splits: readonly Split[], ta
 }
 
 /** Roughly how much text a split holds. */
-function textBytes(split: FileSplit): number {
-  return (split.end - split.start) * (isGzipped(split, {}) ? TYPICAL_GZIP_RATIO : 1);
+export function textBytes(split: FileSplit, options: TextOptions): number {
+  return (split.end - split.start) * (isGzipped(split, options) ? TYPICAL_GZIP_RATIO : 1);
 }
 
 /** Two tasks' worth of splits in place of one, or none if they cannot be cut. */
@@ -65,6 +69,6 @@ export function halveList<T>(items: readonly T[]): T[][] {
   return items.length < 2 ? [] : [items.slice(0, middle), items.slice(middle)];
 }
 
-export function totalTextBytes(files: readonly ListedFile[]): number {
-  return files.reduce((total, file) => total + textBytes(wholeFile(file)), 0);
+export function totalTextBytes(files: readonly ListedFile[], options: TextOptions): number {
+  return files.reduce((total, file) => total + textBytes(wholeFile(file), options), 0);
 }

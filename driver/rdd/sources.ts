@@ -8,7 +8,7 @@ import { ENCODING } from "../files/option-rules.js";
 import { wholeFrom } from "../check-argument.js";
 import { resolvePath } from "../files/resolve-path.js";
 import { listInput } from "../files/list-input.js";
-import { splitFiles, totalTextBytes } from "../files/split-files.js";
+import { splitFiles, textBytes, totalTextBytes } from "../files/split-files.js";
 import { SharedResult, type Compute } from "../shared-result.js";
 import { Dataset } from "./dataset.js";
 import { evenSlices } from "./even-slices.js";
@@ -86,7 +86,7 @@ export function fileDataset(
   const { concurrency, maxPartitionBytes } = engine.settings;
   return sourceDataset(engine, name, async () => {
     const files = await listInput(engine, locations);
-    const totalBytes = totalTextBytes(files);
+    const totalBytes = totalTextBytes(files, options);
     // Whole rounds of tasks, so that the last round does not leave most containers idle.
     const count = partitions ?? concurrency * Math.max(1, Math.ceil(totalBytes / maxPartitionBytes / concurrency));
     const targetBytes = Math.min(
@@ -96,7 +96,7 @@ export function fileDataset(
     const slices = splitFiles(files, targetBytes, { format, options }).map((splits) =>
       partitionOf(
         { kind: "files", format, splits, options },
-        splits.reduce((total, split) => total + totalTextBytes([{ ...split, sizeBytes: split.end - split.start }]), 0),
+        splits.reduce((total, split) => total + textBytes(split, options), 0),
       ),
     );
     return startPipeline(name, slices, { isCountExplicit: partitions !== undefined });

@@ -34,7 +34,10 @@ export class FileCutter {
       name: `read.${plan.kind} > find record boundaries`,
       kind: "files",
       plan,
-      inputs: packSplits(ranges.flat(), targetBytes).map((each) => ({ step: "probe" as const, ranges: each })),
+      inputs: packSplits(ranges.flat(), targetBytes, plan.options).map((each) => ({
+        step: "probe" as const,
+        ranges: each,
+      })),
       parents: [],
     });
     stage.release();

@@ -43,7 +43,8 @@ async function declare(listed: Listed, given: TextFormat, schema: readonly Field
   const columns = await declaredColumns(withoutPartitions(schema, listed), given);
   const isPositional = given.kind === "csv" && given.options.header === false;
   const format = isPositional ? { ...given, positions: columns.map(({ key }) => key) } : given;
-  const rows = totalTextBytes(listed.files) / (TYPICAL_VALUE_BYTES[format.kind] * Math.max(1, columns.length));
+  const rows =
+    totalTextBytes(listed.files, format.options) / (TYPICAL_VALUE_BYTES[format.kind] * Math.max(1, columns.length));
   return { ...listed, format, columns, rows, schema: "declared", cutter: new FileCutter(format) };
 }
 

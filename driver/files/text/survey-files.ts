@@ -24,7 +24,7 @@ export async function surveyFiles(
   files: readonly InputFile[],
   cutter: FileCutter,
 ): Promise<Surveyed> {
-  const share = Math.ceil(totalTextBytes(files) / settings.concurrency);
+  const share = Math.ceil(totalTextBytes(files, format.options) / settings.concurrency);
   const targetBytes = Math.min(settings.maxPartitionBytes, Math.max(settings.minTaskBytes, share));
   await cutter.cut(job, files, targetBytes);
   const pieces = files.flatMap((file) => cutter.piecesOf(file));
@@ -32,7 +32,7 @@ export async function surveyFiles(
     name: `read.${format.kind} > infer schema`,
     kind: "files",
     plan: format,
-    inputs: packSplits(pieces, targetBytes).map((each) => ({ step: "survey" as const, pieces: each })),
+    inputs: packSplits(pieces, targetBytes, format.options).map((each) => ({ step: "survey" as const, pieces: each })),
     parents: [],
     split: (input) =>
       input.step === "survey" ? halveList(input.pieces).map((half) => ({ ...input, pieces: half })) : [],

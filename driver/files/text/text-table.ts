@@ -18,7 +18,7 @@ export interface TextFiles extends Pick<TextScan["plan"], "format" | "columns" |
 
 export function textTable(label: string, { files, partitions, cutter, rows, ...plan }: TextFiles): FileTable<"text"> {
   const { format, columns } = plan;
-  const totalBytes = totalTextBytes(files);
+  const totalBytes = totalTextBytes(files, format.options);
   const hasAnyLength = ({ type }: TextColumn): boolean => ["text", "json", "list", "map", "struct"].includes(type.kind);
   const variable = new Set(columns.filter(hasAnyLength).map(({ name }) => name));
   return {
@@ -32,7 +32,7 @@ export function textTable(label: string, { files, partitions, cutter, rows, ...p
       return Math.ceil(fixedBytes + (names.some((name) => variable.has(name)) ? totalBytes : 0));
     },
     async measure({ filters }) {
-      const storedBytes = totalTextBytes(await prunePartitions(files, partitions, filters));
+      const storedBytes = totalTextBytes(await prunePartitions(files, partitions, filters), format.options);
       return { rows: Math.ceil((rows * storedBytes) / Math.max(1, totalBytes)), storedBytes };
     },
     async scan({ columns: selected, filters, targetBytes }, job) {
@@ -44,7 +44,7 @@ export function textTable(label: string, { files, partitions, cutter, rows, ...p
       });
       return {
         plan: { ...plan, selected, partitionFields: partitions.fields },
-        splits: packSplits(pieces, targetBytes),
+        splits: packSplits(pieces, targetBytes, format.options),
         halve: halveList,
         checkBadRows: (count) => checkBadRows(count, format),
       };

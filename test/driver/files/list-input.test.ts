@@ -144,9 +144,10 @@ describe("splitting", () => {
     expect(halveSplits(tasks[0], { format, options })).toEqual([]);
   });
 
-  test("cuts a file that is only named like gzip", () => {
-    const tasks = splitFiles([file("a.gz", 200)], 100, { format: "lines", options: { compression: "none" } });
-    expect(ranges(tasks)).toEqual([["a.gz 0-100"], ["a.gz 100-200"]]);
+  test("cuts and packs files that are only named like gzip as it does plain ones", () => {
+    const files = [file("a.gz", 200), file("b.gz", 40), file("c.gz", 40)];
+    const tasks = splitFiles(files, 100, { format: "lines", options: { compression: "none" } });
+    expect(ranges(tasks)).toEqual([["a.gz 0-100"], ["a.gz 100-200"], ["b.gz 0-40", "c.gz 0-40"]]);
   });
 
   test("covers every byte once, in order, within the target, also when halved", () => {
