@@ -1,6 +1,6 @@
 import type { Realm } from "../closures/realm.js";
 import { namesOfKind } from "../protocol/codec/graph.js";
-import { unpack } from "../protocol/codec/message-pack.js";
+import { unpackAsViews } from "../protocol/codec/message-pack.js";
 import { makeReadOnly } from "../protocol/codec/read-only.js";
 import { reviveRows } from "../protocol/codec/rows.js";
 import type { BroadcastData } from "../protocol/codec/shipment.js";
@@ -53,7 +53,8 @@ export async function loadBroadcast(
   const loaded = await cache.get(location, async () => {
     fetched = true;
     const bytes = await store.read(location).catch(explainMissing);
-    const { graph, heapBytes } = unpack<BroadcastData>(bytes);
+    // Reading the graph copies its buffers. With a third copy, a large typed array would not fit.
+    const { graph, heapBytes } = unpackAsViews<BroadcastData>(bytes);
     const classIds = namesOfKind(graph, "classId");
     await prepareClasses(classIds);
     if (classIds.length > 0 || graph.names.includes("symbolId")) realm.broadcasts.add(location);

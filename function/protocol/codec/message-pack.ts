@@ -1,8 +1,10 @@
 /// <reference lib="es2024.string" />
-import { Packr } from "msgpackr";
+import { Packr, Unpackr } from "msgpackr";
 
 /** No table of shapes is shared between messages, so each can be read alone. */
-const packr = new Packr({ useRecords: true, moreTypes: true, useBigIntExtension: true, copyBuffers: true });
+const OPTIONS = { useRecords: true, moreTypes: true, useBigIntExtension: true };
+const packr = new Packr({ ...OPTIONS, copyBuffers: true });
+const viewer = new Unpackr({ ...OPTIONS, copyBuffers: false });
 
 const BYTE_ORDER_MARK = 0xfeff;
 
@@ -12,6 +14,11 @@ export function pack(value: unknown): Buffer {
 
 export function unpack<T>(bytes: Uint8Array): T {
   return packr.unpack(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)) as T;
+}
+
+/** The buffers in the result are views of `bytes`, and keep all of it alive. */
+export function unpackAsViews<T>(bytes: Buffer): T {
+  return viewer.unpack(bytes) as T;
 }
 
 /** msgpackr replaces a lone surrogate, and can drop a leading byte order mark. */

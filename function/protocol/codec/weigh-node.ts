@@ -11,26 +11,34 @@ export interface Weight {
 const POINTER_BYTES = 8;
 const OBJECT_BYTES = 48;
 const STRING_BYTES = 16;
-/** Any number but a small integer is an object of its own while it is a cell, and is then copied out. */
-const BOXED_NUMBER_BYTES = 24;
+/** Any number but a small integer is an object of its own, and stays one in most arrays. */
+const BOXED_NUMBER_BYTES = 16;
 /** The node's own array, and its entries in the lists of the reader and of `makeReadOnly`. */
 const NODE_BYTES = 120;
 /** V8 makes a hash table of an object with more properties than this. */
 const MAX_FAST_PROPERTIES = 128;
 
-export function weighNode(kind: string, node: readonly Cell[]): Weight {
+/** `newNames` are those that no earlier node has used. */
+export function weighNode(kind: string, node: readonly Cell[], newNames: readonly Cell[]): Weight {
   const parts = node[NODE.partCount] as number;
   const properties = (node.length - NODE.parts - parts) / 2;
   const tableBytes = hashTableBytes(kind, parts, properties);
-  let keptBytes = OBJECT_BYTES + (tableBytes ?? POINTER_BYTES * (parts + properties));
-  // The parts are copied once, and a table that doubles holds its old half beside the new.
-  let passingBytes = NODE_BYTES + POINTER_BYTES * (node.length + parts) + (tableBytes ?? 0) / 2;
-  for (const cell of node) {
-    if (typeof cell === "string") keptBytes += STRING_BYTES + cell.length;
-    else if (typeof cell === "number" && (cell | 0) !== cell) passingBytes += BOXED_NUMBER_BYTES;
-    else if (cell instanceof Uint8Array) keptBytes += cell.length;
+  const ownBytes = OBJECT_BYTES + (tableBytes ?? POINTER_BYTES * (parts + properties));
+  return {
+    keptBytes: ownBytes + contentBytes(node) + contentBytes(newNames),
+    // The parts are copied once, and a table that doubles holds its old half beside the new.
+    passingBytes: NODE_BYTES + POINTER_BYTES * (node.length + parts + newNames.length) + (tableBytes ?? 0) / 2,
+  };
+}
+
+function contentBytes(cells: readonly Cell[]): number {
+  let bytes = 0;
+  for (const cell of cells) {
+    if (typeof cell === "string") bytes += STRING_BYTES + cell.length;
+    else if (typeof cell === "number" && (cell | 0) !== cell) bytes += BOXED_NUMBER_BYTES;
+    else if (cell instanceof Uint8Array) bytes += cell.length;
   }
-  return { keptBytes, passingBytes };
+  return bytes;
 }
 
 /** V8's tables have a power of two of entries, each of some pointers. */

@@ -105,13 +105,14 @@ class GraphWriter {
   #node(value: unknown): Cell[] {
     const description = this.#describe(value);
     const { kind, parts, keys = [], privateFields = [], prototype, integrity = INTEGRITY.open } = description;
+    const knownNames = this.#names.length;
     const node: Cell[] = [this.#name(kind), integrity, this.#cell(prototype), parts.length];
     for (let i = 0; i < parts.length; i++) node.push(this.#cell(parts[i]));
     for (const key of keys) this.#addProperty(node, value as object, key);
     for (const [key, field] of privateFields) {
       node.push((this.#name(key) << PROPERTY.flagBits) | PROPERTY.hidden, this.#cell(field));
     }
-    this.#rules.weigh?.(weighNode(kind, node));
+    this.#rules.weigh?.(weighNode(kind, node, this.#names.slice(knownNames)));
     return node;
   }
 
