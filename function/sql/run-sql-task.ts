@@ -5,6 +5,7 @@ import { openRelations, type OpenRelations } from "./open-relations.js";
 import { openTaskSession } from "./open-task-session.js";
 import { queryFailure } from "./query-failure.js";
 import { registerUdfs } from "./udfs.js";
+import { withoutOrderlyExit } from "./without-orderly-exit.js";
 import { writeSink } from "./write-sink.js";
 
 export async function runSqlTask(stage: SqlStage, input: SqlInput, task: Task): Promise<SqlOutput> {
@@ -23,7 +24,7 @@ export async function runSqlTask(stage: SqlStage, input: SqlInput, task: Task): 
     relations = await openRelations(task, session, stage.relations, input);
     task.signal.throwIfAborted();
     const select = withRelations(position, relations.definitions, stage.select);
-    const written = await writeSink(task, session, select, stage, input.order);
+    const written = await withoutOrderlyExit(() => writeSink(task, session, select, stage, input.order));
     pass.drained();
     return { ...written, badRows: relations.badRows };
   } catch (error) {

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
-import { taskContext } from "flashover";
+import { col, taskContext, udf } from "flashover";
 import { unseal } from "../../function/protocol/envelope.js";
 import { failureOf, newFolder, newLocalFolder, onLambda, startContext, store } from "../support/context.js";
 
@@ -46,6 +46,17 @@ function cancelOnceStarted(lambdaWaitMs) {
 }
 
 describe("a task that wrecks its process", () => {
+  test("from a udf ends at once, and does not run out its time", async () => {
+    const sc = await startCrampedContext(60);
+    const numbers = sc.sql("SELECT range AS n FROM range(1000000)");
+    const failureWith = (fn) => failureOf(numbers.select(udf(fn, "bigint")(col("n"))).collect());
+    const crash = (said) => ({ code: "TASK_FAILED", message: expect.stringMatching(onLambda ? /4 times/ : said) });
+    expect(await failureWith(() => process.exit(3))).toMatchObject(crash(/4 times.*code 3/s));
+    expect(await failureWith((n) => (n === 0 && void Promise.reject(new Error("left behind")), n))).toMatchObject(
+      crash(/4 times.*left behind/s),
+    );
+  });
+
   test("is retried, or gives a clear error, and the next job works", async () => {
     const sc = await startCrampedContext(60);
     const one = sc.range(0, 1);
