@@ -46,6 +46,8 @@ const RETRYABLE = {
   UNSAFE_OVERWRITE: false,
   /** A folder is in the middle of a commit. */
   COMMIT_IN_PROGRESS: false,
+  /** A write read its own destination, which another write has changed since. */
+  WRITE_CONFLICT: false,
   /** Credentials, region, function, bucket or an optional package are missing or wrong. */
   SETUP_FAILED: false,
   /** The deployed function is not the one that this driver was built with. */
