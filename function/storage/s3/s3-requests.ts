@@ -22,12 +22,17 @@ export const S3_TIMINGS: S3Timings = { maxTries: 12, backOffMs: 50, silenceMs: 2
 /** An upload is silent while it is sent, so it gets the time that a poor, shared uplink would take. */
 const MIN_UPLOAD_BYTES_PER_MS = 20;
 
+/** Ten minutes in place of 20 s. */
+const SLOW_REQUEST_FACTOR = 30;
+
 export interface S3Request {
   readonly access: Access;
   readonly location: Location;
   /** Deleting is free. */
   readonly billedAs: "gets" | "puts" | "nothing";
   readonly sentBytes?: number;
+  /** S3 can take minutes to join the parts of an upload. */
+  readonly mayTakeMinutes?: boolean;
   /** Cleaning up goes on after the job has been cancelled. */
   readonly cleansUp?: boolean;
 }
@@ -70,7 +75,7 @@ export class S3Requests {
       send(s3, { abortSignal: controller.signal }),
       () => controller.abort(),
       signal,
-      this.timings.silenceMs + sentBytes / MIN_UPLOAD_BYTES_PER_MS,
+      this.timings.silenceMs * (request.mayTakeMinutes ? SLOW_REQUEST_FACTOR : 1) + sentBytes / MIN_UPLOAD_BYTES_PER_MS,
     );
     this.usage.writtenBytes += sentBytes;
     return reply;
