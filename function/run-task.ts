@@ -11,6 +11,7 @@ import { setRunningTask } from "./protocol/task-context.js";
 import type { TaskRequest } from "./protocol/task-request.js";
 import type { InputOf, OutputOf, PlanOf, WorkKind } from "./protocol/work.js";
 import type { Task } from "./task.js";
+import { useLocale } from "./use-locale.js";
 import { watchLease } from "./watch-lease.js";
 
 type Runner<K extends WorkKind> = (plan: PlanOf<K>, input: InputOf<K>, task: Task) => Promise<OutputOf<K>>;
@@ -34,6 +35,7 @@ export async function runTask(request: TaskRequest, container: Container, stop: 
   const endCapture = captureConsole();
   if (lease) task.defer(watchLease(task.store, lease, () => stop.abort()));
   task.defer(applyEnvironment(request.env));
+  if (request.locale) useLocale(request.locale);
   for (const location of request.evict) task.cache.evict(location);
   setRunningTask(() => ({ stageId, partition: task.partition, attempt, signal }));
 
