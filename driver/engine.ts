@@ -2,6 +2,7 @@ import type { AccumulatorDelta } from "../function/protocol/messages.js";
 import type { InputOf, OutputOf, PlanOf, WorkKind } from "../function/protocol/work.js";
 import type { Location, ObjectStore } from "../function/storage/object-store.js";
 import type { Shipper } from "./closures/shipper.js";
+import type { Listing } from "./files/list-input.js";
 import type { JoinInputs, PlanDecision } from "./reports/events.js";
 import type { Scratch } from "./scratch.js";
 import type { Settings } from "./settings.js";
@@ -60,6 +61,9 @@ export interface Job {
   describePlan(text: string, decisions: readonly PlanDecision[]): void;
   /** Adds one decision to the plan as it stands. */
   noteDecision(decision: PlanDecision): void;
+  /** The listings that the job's rows come from so far, those behind shuffles and caches of earlier jobs included. */
+  readonly listings: ReadonlySet<Listing>;
+  noteListing(listing: Listing): void;
   /** Runs when the job ends, however it ends. */
   defer(cleanUp: () => unknown): void;
   /** Runs work in this job's name, but under another signal and with clean-ups of its own: it may outlive the job. */

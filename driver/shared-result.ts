@@ -1,4 +1,5 @@
 import type { Job } from "./engine.js";
+import type { Listing } from "./files/list-input.js";
 
 /** `own` takes a way to remove something that was stored other than by a stage. */
 export type Compute<T> = (job: Job, own: (release: () => void) => void) => Promise<T>;
@@ -8,6 +9,8 @@ interface Computation<T> {
   readonly cancel: AbortController;
   readonly ownerId: number;
   readonly stageIds: number[];
+  /** What the result was computed from. Every job that uses the result has read these too. */
+  readonly listings: Set<Listing>;
   /** Removes what the computation's stages stored. */
   readonly releases: (() => void)[];
   /** The jobs that have asked for it and not yet ended. */
@@ -45,6 +48,7 @@ export class SharedResult<T> {
     }
     const result = await (computation.isDone ? computation.promise : this.#waitFor(computation, job));
     if (computation.ownerId !== job.id) for (const stageId of computation.stageIds) job.reuseStage(stageId);
+    for (const listing of computation.listings) job.noteListing(listing);
     return result;
   }
 
@@ -60,11 +64,13 @@ export class SharedResult<T> {
   #start(owner: Job): Computation<T> {
     const cancel = new AbortController();
     const stageIds: number[] = [];
+    const listings = new Set<Listing>();
     const releases: (() => void)[] = [];
     const promise = owner.fork(cancel.signal, (job) =>
       this.#compute(
         {
           ...job,
+          noteListing: (listing) => void listings.add(listing),
           async runStage(spec) {
             const result = await job.runStage(spec);
             stageIds.push(result.stageId);
@@ -80,6 +86,7 @@ export class SharedResult<T> {
       cancel,
       ownerId: owner.id,
       stageIds,
+      listings,
       releases,
       users: new Set(),
       waiting: 0,

@@ -82,7 +82,7 @@ export class DataFrameWriter {
   }
 
   #write(path: string, options: WriteOptions, format: OutputFormat): Promise<WriteResult> {
-    return this.#engine.runJob(`write.${format.kind}`, options, async (job) => {
+    return this.#engine.runJob(`write.${format.kind}`, { signal: options.signal }, async (job) => {
       const query = await waitAs(job, () => this.#query());
       const fields = await this.#runner.schema(query);
       const partitionBy = partitionColumns([options.partitionBy ?? []].flat(), fields);

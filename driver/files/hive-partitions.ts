@@ -2,7 +2,7 @@ import { partitionValues } from "../../function/protocol/partition-folder.js";
 import { identifier, joinSql, sql, stringLiteral, type Field, type Sql } from "../../function/protocol/sql-text.js";
 import { openSession } from "../../function/sql/duckdb.js";
 import type { ScanFilter } from "../planner/file-table.js";
-import type { InputFile } from "./list-input.js";
+import type { InputFile, Listing } from "./list-input.js";
 
 /** The columns that `key=value` folders add to their files. */
 export interface HivePartitions {
@@ -77,4 +77,14 @@ export async function prunePartitions<File extends InputFile>(
   } finally {
     session.close();
   }
+}
+
+/** What a scan with these filters depends on. */
+export function prunedListing(
+  paths: readonly string[],
+  files: readonly InputFile[],
+  partitions: HivePartitions,
+  filters: readonly ScanFilter[],
+): Listing {
+  return { paths, files, prune: (others) => prunePartitions(others, partitions, filters) };
 }

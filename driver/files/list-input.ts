@@ -14,6 +14,16 @@ const PARALLEL_UPLOADS = 8;
 export interface InputFile extends ListedFile {
   /** Its path from the last folder that the user spelled out. The `key=value` folders in it are partitions. */
   readonly relativePath: string;
+  /** The version of the file at `name`. `version` is that of the copy, if tasks read one. */
+  readonly listedVersion: string;
+}
+
+/** What some paths held when a dataset listed them. A write checks this against its folder before it commits. */
+export interface Listing {
+  readonly paths: readonly string[];
+  readonly files: readonly InputFile[];
+  /** Picks the files that a scan's filters on partition columns let through. Without it, any file would be read. */
+  readonly prune?: (files: readonly InputFile[]) => Promise<readonly InputFile[]>;
 }
 
 type Lister = Pick<Engine, "store" | "scratch">;
@@ -31,7 +41,14 @@ export async function listInput(engine: Lister, paths: string | readonly string[
 }
 
 function inputFile(file: FoundFile, { location, version, sizeBytes }: Omit<ListedFile, "name">): InputFile {
-  return { name: file.location, relativePath: file.relativePath, location, version, sizeBytes };
+  return {
+    name: file.location,
+    relativePath: file.relativePath,
+    listedVersion: file.version,
+    location,
+    version,
+    sizeBytes,
+  };
 }
 
 /** A file that has not changed is copied once for each context. */

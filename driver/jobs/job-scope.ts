@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { FlashoverError } from "../../function/protocol/errors.js";
 import type { WorkKind } from "../../function/protocol/work.js";
 import type { Job, StageResult, StageSpec } from "../engine.js";
+import type { Listing } from "../files/list-input.js";
 import type { Emit, PlanDecision } from "../reports/events.js";
 
 export interface JobServices {
@@ -13,7 +14,7 @@ export interface JobServices {
   ) => Promise<StageResult<K>>;
 }
 
-type JobNotes = Pick<Job, "describePlan" | "noteDecision" | "reuseStage">;
+type JobNotes = Pick<Job, "describePlan" | "noteDecision" | "reuseStage" | "listings" | "noteListing">;
 
 const ENDED = new FlashoverError("CANCELLED", "The job has ended.");
 
@@ -67,12 +68,15 @@ export class JobScope {
 
 function takeNotes(jobId: number, emit: Emit): JobNotes {
   const reused = new Set<number>();
+  const listings = new Set<Listing>();
   let plan: { text: string; decisions: readonly PlanDecision[] } = { text: "", decisions: [] };
   const describePlan: JobNotes["describePlan"] = (text, decisions) => {
     plan = { text, decisions };
     emit({ type: "planDescribed", jobId, ...plan });
   };
   return {
+    listings,
+    noteListing: (listing) => void listings.add(listing),
     describePlan,
     noteDecision: (decision) => describePlan(plan.text, [...plan.decisions, decision]),
     reuseStage(stageId) {

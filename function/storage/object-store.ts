@@ -65,6 +65,8 @@ export interface StoreUsage {
   puts: number;
   readBytes: number;
   writtenBytes: number;
+  /** Requests that S3 refused as too many. They are not billed, so `gets` and `puts` leave them out. */
+  slowDowns?: number;
 }
 
 /** Overrides for the AWS clients. Whatever is left out is found the usual AWS way. */
@@ -76,6 +78,8 @@ export interface AwsSettings {
     readonly secretAccessKey: string;
     readonly sessionToken?: string;
   };
+  /** Names of Requester Pays buckets whose requests and transfer you agree to pay for. */
+  readonly requesterPays?: readonly string[];
 }
 
 /**

@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
 import { FlashoverError } from "../../../function/protocol/errors.js";
 import type { Field } from "../../../function/protocol/sql-text.js";
-import type { Engine } from "../../engine.js";
+import type { Engine, Job } from "../../engine.js";
 import type { FileScan, FileTable, ScanRequest } from "../../planner/file-table.js";
 import { typicalWidthBytes } from "../../planner/plan/column.js";
-import { hivePartitions, prunePartitions, type HivePartitions } from "../hive-partitions.js";
+import { hivePartitions, prunedListing, prunePartitions, type HivePartitions } from "../hive-partitions.js";
 import { listInput } from "../list-input.js";
 import { bytesOf, indexFooter, mayMatch, type IndexedFile } from "./index-file.js";
 import { parquetSchemas, type SchemaSample } from "./parquet-schemas.js";
@@ -40,7 +40,7 @@ export async function openParquet(engine: Engine, paths: string | readonly strin
   const files = read.map(({ file, footer, footerBytes }, i) => {
     return { ...file, footerBytes, ...indexFooter(footer, ownByKey.get(schemaKeys[i]!)!, merged) };
   });
-  return new ParquetTable(label, files, fields, hivePartitions(files, fields));
+  return new ParquetTable(label, [paths].flat(), files, fields, hivePartitions(files, fields));
 }
 
 class ParquetTable implements FileTable<"parquet"> {
@@ -48,14 +48,22 @@ class ParquetTable implements FileTable<"parquet"> {
   readonly label: string;
   readonly fields: readonly Field[];
   readonly estimatedRows: number;
+  readonly #paths: readonly string[];
   readonly #files: readonly IndexedFile[];
   readonly #partitions: HivePartitions;
   /** Those that come from the files. A folder's value wins over a column of its name. */
   readonly #stored: readonly Field[];
   readonly #matching = new WeakMap<Request["filters"], Promise<IndexedFile[]>>();
 
-  constructor(label: string, files: readonly IndexedFile[], inFiles: readonly Field[], partitions: HivePartitions) {
+  constructor(
+    label: string,
+    paths: readonly string[],
+    files: readonly IndexedFile[],
+    inFiles: readonly Field[],
+    partitions: HivePartitions,
+  ) {
     this.label = label;
+    this.#paths = paths;
     this.#files = files;
     this.#partitions = partitions;
     this.#stored = inFiles.filter((field) => !partitions.fields.includes(field));
@@ -81,7 +89,8 @@ class ParquetTable implements FileTable<"parquet"> {
     return { rows: sum(selected, ({ rows }) => rows), storedBytes: sum(selected, ({ bytes }) => bytes) };
   }
 
-  async scan(request: ScanRequest): Promise<FileScan<"parquet">> {
+  async scan(request: ScanRequest, job: Job): Promise<FileScan<"parquet">> {
+    job.noteListing(prunedListing(this.#paths, this.#files, this.#partitions, request.filters));
     const fields = request.columns.map((name) => this.fields.find((field) => field.name === name)!);
     const splits = splitRowGroups(await this.#select(request), request.targetBytes);
     return { plan: { fields }, splits, halve: halveSplit };

@@ -14,7 +14,7 @@ import { declaredColumns } from "./value-types.js";
 /** What a value takes in a file, its key included. With a declared schema, this is all there is to count rows by. */
 const TYPICAL_VALUE_BYTES = { csv: 10, json: 24 };
 
-type Listed = Pick<TextFiles, "files" | "partitions">;
+type Listed = Pick<TextFiles, "paths" | "files" | "partitions">;
 
 /** Lists CSV or JSON files. Without a `schema`, it also runs the stages that infer one. */
 export async function openTextTable(
@@ -25,7 +25,7 @@ export async function openTextTable(
 ): Promise<FileTable<"text">> {
   const label = `${format.kind} ${paths[0]}${paths.length > 1 ? ` and ${paths.length - 1} more` : ""}`;
   const files = await listInput(engine, paths);
-  const listed = { files, partitions: hivePartitions(files, schema) };
+  const listed = { paths, files, partitions: hivePartitions(files, schema) };
   const settled = await (schema ? declare(listed, format, schema) : infer(engine, listed, format));
   if (settled.columns.length + listed.partitions.fields.length === 0) {
     throw new FlashoverError("BAD_DATA", `Cannot tell the columns of ${label}: it has no rows. Pass a \`schema\`.`);

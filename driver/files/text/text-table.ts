@@ -1,6 +1,6 @@
 import type { TextColumn, TextScan } from "../../../function/protocol/text-scan.js";
 import type { FileTable } from "../../planner/file-table.js";
-import { prunePartitions, type HivePartitions } from "../hive-partitions.js";
+import { prunedListing, prunePartitions, type HivePartitions } from "../hive-partitions.js";
 import type { InputFile } from "../list-input.js";
 import { halveList, packSplits, totalTextBytes } from "../split-files.js";
 import { checkBadRows } from "./check-bad-rows.js";
@@ -10,13 +10,17 @@ const FIXED_VALUE_BYTES = 8;
 
 /** CSV or JSON files, with their columns settled. */
 export interface TextFiles extends Pick<TextScan["plan"], "format" | "columns" | "schema"> {
+  readonly paths: readonly string[];
   readonly files: readonly InputFile[];
   readonly partitions: HivePartitions;
   readonly cutter: FileCutter;
   readonly rows: number;
 }
 
-export function textTable(label: string, { files, partitions, cutter, rows, ...plan }: TextFiles): FileTable<"text"> {
+export function textTable(
+  label: string,
+  { paths, files, partitions, cutter, rows, ...plan }: TextFiles,
+): FileTable<"text"> {
   const { format, columns } = plan;
   const totalBytes = totalTextBytes(files, format.options);
   const hasAnyLength = ({ type }: TextColumn): boolean => ["text", "json", "list", "map", "struct"].includes(type.kind);
@@ -36,6 +40,7 @@ export function textTable(label: string, { files, partitions, cutter, rows, ...p
       return { rows: Math.ceil((rows * storedBytes) / Math.max(1, totalBytes)), storedBytes };
     },
     async scan({ columns: selected, filters, targetBytes }, job) {
+      job.noteListing(prunedListing(paths, files, partitions, filters));
       const kept = await prunePartitions(files, partitions, filters);
       await cutter.cut(job, kept, targetBytes);
       const pieces = kept.flatMap((file) => {

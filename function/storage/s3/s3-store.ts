@@ -81,8 +81,9 @@ export class S3Store implements ObjectStore {
     const Parts = parts.map((ETag, index) => ({ ETag, PartNumber: index + 1 }));
     const input = { ...bucketAndKey(location), UploadId: handle, MultipartUpload: { Parts } };
     try {
-      await this.#requests.send({ access: "write", location, billedAs: "puts" }, ({ sdk, client }, options) =>
-        client.send(new sdk.CompleteMultipartUploadCommand(input), options),
+      await this.#requests.send(
+        { access: "write", location, billedAs: "puts", mayTakeMinutes: true },
+        ({ sdk, client }, options) => client.send(new sdk.CompleteMultipartUploadCommand(input), options),
       );
     } catch (error) {
       if (!isNotFound(error) || (await this.stat(location))?.sizeBytes !== sizeBytes) throw error;
