@@ -2,7 +2,7 @@ import { deserializeTCompactProtocol, readVarInt } from "hyparquet/src/thrift.js
 
 // hyparquet's own `parquetMetadata` rounds statistics, and does not say where in the footer a row group is. So this
 // reads its Thrift structs, whose fields go by their numbers in parquet.thrift.
-type Struct = Readonly<Record<`field_${number}`, unknown>>;
+export type Struct = Readonly<Record<`field_${number}`, unknown>>;
 type Cursor = { readonly view: DataView; offset: number };
 
 export const MAGIC = Buffer.from("PAR1");
@@ -23,10 +23,14 @@ export interface ColumnChunk {
   /** The top-level column that it is part of. */
   readonly column: string;
   readonly physicalType: number;
+  /** From where DuckDB starts to read, for as long as the footer says. Some writers understate that. */
   readonly data: ByteRange;
+  readonly firstDataPage: number;
+  /** Nulls included. */
+  readonly values: number;
   readonly uncompressedBytes: number;
-  /** A writer need not give the filter's length. */
-  readonly bloomFilter: { readonly start: number; readonly end: number | undefined } | undefined;
+  /** A writer need not give the filter's length, and the range is then empty. */
+  readonly bloomFilter: ByteRange | undefined;
   /** In the column's plain encoding. */
   readonly min: Uint8Array | undefined;
   readonly max: Uint8Array | undefined;
@@ -122,17 +126,19 @@ function varInt(value: number): number[] {
 function toChunk(metadata: Struct): ColumnChunk {
   const path = metadata.field_3 as Uint8Array[];
   const statistics = metadata.field_12 as Struct | undefined;
-  // The data, index and dictionary pages. Some writers put 0 for one that is missing.
-  const pages = [metadata.field_9, metadata.field_10, metadata.field_11].map(Number).filter((at) => at >= MAGIC.length);
-  const start = pages.length > 0 ? Math.min(...pages) : 0;
+  // Some writers put 0 for a page that is missing.
+  const [dataPage, dictionaryPage] = [Number(metadata.field_9), Number(metadata.field_11)];
+  const start = dictionaryPage >= MAGIC.length ? dictionaryPage : dataPage;
   const bloomStart = Number(metadata.field_14 ?? 0);
-  const bloomBytes = metadata.field_15 as number | undefined;
+  const bloomBytes = typeof metadata.field_15 === "number" ? Math.max(0, metadata.field_15) : 0;
   return {
     column: Buffer.from(path[0]!).toString(),
     physicalType: metadata.field_1 as number,
-    data: { start, end: start + Number(metadata.field_7) },
+    data: { start, end: start + Math.max(0, Number(metadata.field_7)) },
+    firstDataPage: dataPage >= MAGIC.length ? dataPage : start,
+    values: Number(metadata.field_5),
     uncompressedBytes: Number(metadata.field_6),
-    bloomFilter: bloomStart > 0 ? { start: bloomStart, end: bloomBytes && bloomStart + bloomBytes } : undefined,
+    bloomFilter: bloomStart > 0 ? { start: bloomStart, end: bloomStart + bloomBytes } : undefined,
     min: statistics?.field_6 as Uint8Array | undefined,
     max: statistics?.field_5 as Uint8Array | undefined,
     isAllNull: statistics?.field_3 === metadata.field_5,

@@ -1,32 +1,19 @@
-import type { ByteRange, Footer, RowGroup } from "../../protocol/parquet-footer.js";
+import type { ByteRange, ColumnChunk } from "../../protocol/parquet-footer.js";
 
 /** One request for two ranges this close costs less than two. */
 const MAX_GAP_BYTES = 8 * 1024;
 export const MAX_REQUEST_BYTES = 4 * 2 ** 20;
 
 /**
- * The requests that fetch some columns, named in lower case, of some row groups. They take in the bloom filters: DuckDB
+ * The requests that fetch some chunks, by the sizes that the footer gives. They take in the bloom filters: DuckDB
  * consults those too, and would take a hole for one that rules out every value.
  */
-export function columnRanges(
-  footer: Footer,
-  rowGroups: readonly RowGroup[],
-  columns: ReadonlySet<string>,
-  footerStart: number,
-): ByteRange[] {
-  const nextStart = (after: number): number =>
-    footer.rowGroups
-      .flatMap(({ chunks }) => chunks.flatMap(({ data, bloomFilter }) => [data.start, bloomFilter?.start ?? 0]))
-      .reduce((next, start) => (start > after ? Math.min(next, start) : next), footerStart);
-  const wanted = rowGroups
-    .flatMap(({ chunks }) => chunks.filter(({ column }) => columns.has(column.toLowerCase())))
-    .flatMap(({ data, bloomFilter: bloom }) =>
-      bloom ? [data, { start: bloom.start, end: bloom.end ?? nextStart(bloom.start) }] : [data],
-    );
-  return toRequests(wanted);
+export function columnRanges(chunks: readonly ColumnChunk[]): ByteRange[] {
+  return toRequests(chunks.flatMap(({ data, bloomFilter }) => (bloomFilter ? [data, bloomFilter] : [data])));
 }
 
-function toRequests(ranges: ByteRange[]): ByteRange[] {
+/** Joins ranges that are close, and cuts those that are long. */
+export function toRequests(ranges: ByteRange[]): ByteRange[] {
   const merged: { start: number; end: number }[] = [];
   for (const { start, end } of ranges.sort((a, b) => a.start - b.start)) {
     const last = merged.at(-1);

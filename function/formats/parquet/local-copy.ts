@@ -1,10 +1,13 @@
+import { readSync } from "node:fs";
 import { constants, open, type FileHandle } from "node:fs/promises";
 import pLimit from "p-limit";
+import { FlashoverError } from "../../protocol/errors.js";
 import {
   encodeFooter,
   MAGIC,
   parseFooter,
   TRAILER_BYTES,
+  type ByteRange,
   type Footer,
   type RowGroup,
 } from "../../protocol/parquet-footer.js";
@@ -12,7 +15,8 @@ import type { ParquetPiece } from "../../protocol/parquet-scan.js";
 import { mapSideBySide } from "../../map-side-by-side.js";
 import { requireDisk } from "../../sql/fetch-blocks.js";
 import type { Task } from "../../task.js";
-import { columnRanges, MAX_REQUEST_BYTES } from "./column-ranges.js";
+import { columnRanges, MAX_REQUEST_BYTES, toRequests } from "./column-ranges.js";
+import { completeChunk, type PartialFile } from "./complete-chunk.js";
 
 /** A parsed footer takes about this many times its encoded size. */
 const FOOTER_GROWTH = 6;
@@ -72,24 +76,47 @@ export class LocalCopy {
   }
 
   async #download(columns: ReadonlySet<string>): Promise<void> {
-    const { metrics, store } = this.#task;
-    const { location, version } = this.#piece;
-    const ranges = columnRanges(this.footer, this.#rowGroups, columns, footerStart(this.#piece));
-    metrics.inputBytes += ranges.reduce((total, { start, end }) => total + end - start, 0);
-    requireDisk(this.#task, metrics.inputBytes);
-    const file = await open(this.path, constants.O_WRONLY | constants.O_CREAT);
+    const wanted = this.#rowGroups.flatMap(({ chunks, rows }) =>
+      chunks.filter(({ column }) => columns.has(column.toLowerCase())).map((chunk) => ({ chunk, rows })),
+    );
+    const file = await open(this.path, constants.O_RDWR | constants.O_CREAT);
+    const partial: PartialFile = {
+      footerStart: footerStart(this.#piece),
+      fetch: (range) => this.#copy(file, toRequests([range])),
+      read: (range) => readAt(file, range),
+    };
     try {
       await (this.#frame ??= this.#writeFrame(file));
-      await mapSideBySide(ranges, PARALLEL_REQUESTS, (range) =>
-        inTurn(async () => {
-          const into = idleBuffers.pop() ?? Buffer.allocUnsafe(MAX_REQUEST_BYTES);
-          await writeAt(file, range.start, await store.read(location, { ...range, version, into }));
-          idleBuffers.push(into);
-        }),
-      );
+      await this.#copy(file, columnRanges(wanted.map(({ chunk }) => chunk)));
+      await mapSideBySide(wanted, PARALLEL_REQUESTS, async ({ chunk, rows }) => {
+        const damage = await completeChunk(partial, chunk, rows);
+        if (damage === undefined) return;
+        throw new FlashoverError(
+          "BAD_DATA",
+          `Cannot read ${this.#piece.name}: ${damage}\nRewrite the file, or leave it out.`,
+        );
+      });
     } finally {
       await file.close();
     }
+  }
+
+  async #copy(file: FileHandle, requests: readonly ByteRange[]): Promise<void> {
+    const { metrics, store } = this.#task;
+    const { location, version } = this.#piece;
+    // An overstated size must not lead to the copy's own footer being written over.
+    const ranges = requests
+      .map(({ start, end }) => ({ start, end: Math.min(end, footerStart(this.#piece)) }))
+      .filter(({ start, end }) => start < end);
+    metrics.inputBytes += ranges.reduce((total, { start, end }) => total + end - start, 0);
+    requireDisk(this.#task, metrics.inputBytes);
+    await mapSideBySide(ranges, PARALLEL_REQUESTS, (range) =>
+      inTurn(async () => {
+        const into = idleBuffers.pop() ?? Buffer.allocUnsafe(MAX_REQUEST_BYTES);
+        await writeAt(file, range.start, await store.read(location, { ...range, version, into }));
+        idleBuffers.push(into);
+      }),
+    );
   }
 
   async #writeFrame(file: FileHandle): Promise<void> {
@@ -102,6 +129,12 @@ async function writeAt(file: FileHandle, position: number, bytes: Buffer): Promi
   for (let done = 0; done < bytes.length;) {
     done += (await file.write(bytes, done, undefined, position + done)).bytesWritten;
   }
+}
+
+/** A few bytes that were just written. Waiting for the thread pool would take longer than the read. */
+function readAt(file: FileHandle, { start, end }: ByteRange): Buffer {
+  const bytes = Buffer.allocUnsafe(end - start);
+  return bytes.subarray(0, readSync(file.fd, bytes, 0, bytes.length, start));
 }
 
 function footerStart({ sizeBytes, footerBytes }: ParquetPiece): number {
