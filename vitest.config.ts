@@ -15,7 +15,7 @@ export default defineConfig({
     ],
   },
   test: {
-    setupFiles: ["test/support/isolate-aws.ts"],
+    setupFiles: ["test/support/isolate-aws.ts", "test/support/collect-garbage.ts"],
     testTimeout: 120_000,
     hookTimeout: 120_000,
     // Vitest would leave one core idle, which on two cores is half the machine.

@@ -23,8 +23,6 @@ import { blocksSink, mayInline, readStored, store } from "./stages/store.js";
 /** A job that takes longer than this shows its estimated plan in the UI until the real one is known. */
 const SHOW_PLAN_AFTER_MS = 500;
 
-const unreferenced = new FinalizationRegistry((release: () => void) => release());
-
 /** Runs a context's queries: SQL, DuckDB's optimiser, our plan, stages. */
 export class Planner implements QueryRunner {
   readonly #services: Services;
@@ -69,10 +67,8 @@ export class Planner implements QueryRunner {
     const last = await this.#runUpToLastStage(query, job);
     const names = last.execution.query.fields.map(({ name }) => name);
     const written = await last.run({ kind: "rows", names, inline: false, maxBytes: undefined }, "rdd");
-    const stored = { partitions: written.outputs.map(concatStored), stageIds: [written.stageId] };
-    unreferenced.register(stored, written.release);
     last.succeed();
-    return stored;
+    return { partitions: written.outputs.map(concatStored), stageIds: [written.stageId] };
   }
 
   async write(query: Query, job: Job, files: FileSink): Promise<WrittenFile[]> {

@@ -20,7 +20,7 @@ export interface QueryRunner {
   collect(query: Query, job: Job): Promise<unknown[][]>;
   /** The same rows in batches, of any total size. */
   stream(query: Query, job: Job): AsyncIterable<unknown[][]>;
-  /** Rows as objects, for an RDD. They stay in the store until the result is garbage collected. */
+  /** Rows as objects, for an RDD. Call it within a SharedResult, which decides how long they stay in the store. */
   store(query: Query, job: Job): Promise<StoredPartitions>;
   write(query: Query, job: Job, sink: FileSink): Promise<WrittenFile[]>;
   /** Drops what a `cache` source holds. It is computed again if it is read again. */

@@ -122,8 +122,7 @@ async function readRdd(source: SourceOf<"partitions">, job: Job | undefined): Pr
   const operator = loaded
     ? scanOf("RDD", rows, rows * rowWidthBytes(columns))
     : { name: "Scan", detail: "RDD (size unknown until it runs)", inputs: [] };
-  // The fragment holds `loaded`, whose stored rows may last only as long as it does.
-  const input = { relation: { kind: "packed", name, fields } as const, stageIds: loaded?.stageIds, loaded };
+  const input = { relation: { kind: "packed", name, fields } as const, stageIds: loaded?.stageIds };
   return readRelation(input, { columns, parts, rows, operator });
 }
 
