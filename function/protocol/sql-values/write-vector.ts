@@ -6,6 +6,10 @@ import { type Bindings, decimalBytes } from "./load-bindings.js";
 import { MAX_INLINE_BYTES, STRING_BYTES } from "./read-strings.js";
 
 const DAY_MICROS = 86_400_000_000n;
+/** Cutting the time off would turn a local midnight east of Greenwich into the day before. */
+const NOT_A_DAY =
+  "It is not midnight in UTC, so its day depends on the time zone. " +
+  'Write the day as "2024-01-15" or new Date(Date.UTC(2024, 0, 15)), or make the type timestamp.';
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
 /** Whose values these are, as in `column "id"`, and what to do about one that does not fit. */
@@ -26,8 +30,8 @@ export function writeVector(
   const { native } = bindings;
   const Id = bindings.api.DuckDBTypeId;
 
-  function refuse(value: unknown): never {
-    const message = `${preview(value)} in ${owner.name} is not a valid ${type.toString()}. ${owner.fix}`;
+  function refuse(value: unknown, advice = owner.fix): never {
+    const message = `${preview(value)} in ${owner.name} is not a valid ${type.toString()}. ${advice}`;
     throw new FlashoverError("BAD_DATA", message);
   }
   function fixed(sizeBytes: number, write: (view: DataView, offset: number, value: unknown) => void): void {
@@ -106,7 +110,7 @@ export function writeVector(
     case Id.DATE:
       return fixed(4, (view, at, value) => {
         const micros = toEpochMicros(value) ?? refuse(value);
-        view.setInt32(at, Number(micros / DAY_MICROS) - (micros % DAY_MICROS < 0n ? 1 : 0), true);
+        view.setInt32(at, Number(micros % DAY_MICROS === 0n ? micros / DAY_MICROS : refuse(value, NOT_A_DAY)), true);
       });
     case Id.TIMESTAMP:
     case Id.TIMESTAMP_TZ:
