@@ -1,6 +1,11 @@
 import type { Settings } from "../settings.js";
 
-export type Redact = (text: string) => string;
+export interface Redact {
+  /** For messages, keys and values. */
+  (text: string): string;
+  /** For names and plans, where a value such as "orders" is a table's name unless it stands in quotes. */
+  readonly names: (text: string) => string;
+}
 
 /** A shorter value, such as "1" or "eu", keeps no secret and turns up in any text by chance. */
 const MIN_ENV_LENGTH = 4;
@@ -10,25 +15,47 @@ const MIN_CREDENTIAL_LENGTH = 16;
 const MIN_START_LENGTH = 8;
 /** What follows text that was cut short. */
 const CUT = /^(\.\.\.|…|["'`\n]|$)/;
+/** A separator that ends in a letter or a digit. */
+const ESCAPE = /(?:\\[nrt]|%[\dA-F]{2})$/;
 
 /** The credentials of a profile or a task's role are not known here, but their shape or their label gives them away. */
 const AWS_KEY_ID = /\b(AKIA|ASIA)[A-Z\d]{16}\b/g;
 const AWS_SECRET = /((?:secret_?access_?key|session_?token|x-amz-(?:security-token|signature))\W{1,6})[\w/+=%]{16,}/gi;
 
+/** Whatever such a variable holds is hidden. */
+const SECRET_VARIABLE =
+  /SECRET|TOKEN|PASS|PWD|KEY|SALT|PEPPER|CREDENTIAL|AUTH(?!OR)|PRIVATE|(?:^|_)(?:PIN|OTP|PW)(?:_|$)/i;
+/** In any other variable, these are settings that data equals by chance. An account's or a card's number is longer. */
+const PLAIN_CONSTANT = /^(?:-?\d{1,11}(?:\.\d+)?|true|false|null)$/i;
+/** Words and numbers, such as "prod" or "orders_2024", which may be secret but also turn up in names. */
+const NAME_LIKE = /^(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15}|\d{1,11})(?:[_./-](?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15}|\d{1,11}))*$/;
+
+interface Secret {
+  readonly value: string;
+  readonly name: string;
+  readonly isNameLike: boolean;
+}
+
 /** Replaces the values of `env` and of AWS credentials with their names: "bad token [env API_TOKEN]". */
 export function createRedact(settings: Pick<Settings, "env" | "aws">): Redact {
   const secrets = secretsOf(settings);
-  const hideShapes: Redact = (text) =>
+  const hideAll = createHide(secrets);
+  const hideOutsideQuotes = createHide(secrets.filter(({ isNameLike }) => !isNameLike));
+  return Object.assign(hideAll, { names: (text: string) => hideOutsideQuotes(text).replace(/'[^'\n]*'?/g, hideAll) });
+}
+
+function createHide(secrets: readonly Secret[]): (text: string) => string {
+  const hideShapes = (text: string): string =>
     text.replace(AWS_KEY_ID, "[AWS credential]").replace(AWS_SECRET, "$1[AWS credential]");
   if (secrets.length === 0) return hideShapes;
 
-  const starts = secrets.map(([value]) => value.slice(0, MIN_START_LENGTH).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const starts = secrets.map(({ value }) => value.slice(0, MIN_START_LENGTH).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const anyStart = new RegExp(`(?=${starts.join("|")})`, "g");
   return (text) => {
     let redacted = "";
     let end = 0;
     for (const { index } of text.matchAll(anyStart)) {
-      const found = index < end ? undefined : secretAt(text.slice(index), secrets);
+      const found = index < end ? undefined : secretAt(text, index, secrets);
       if (!found) continue;
       redacted += text.slice(end, index) + found.name;
       end = index + found.length;
@@ -37,18 +64,18 @@ export function createRedact(settings: Pick<Settings, "env" | "aws">): Redact {
   };
 }
 
-type Secret = readonly [value: string, name: string];
-
 function secretsOf({ env, aws }: Pick<Settings, "env" | "aws">): Secret[] {
-  const names = new Map<string, string>();
-  const hide = (value: string, name: string): void => {
+  const secrets = new Map<string, Secret>();
+  const hide = (value: string, name: string, isNameLike = false): void => {
     const spellings = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(Buffer.from(value).toString())];
-    for (const spelling of spellings) names.set(spelling, name);
+    for (const spelling of spellings) secrets.set(spelling, { value: spelling, name, isNameLike });
   };
   for (const [name, value] of Object.entries(env)) {
-    if (value.length >= MIN_ENV_LENGTH) hide(value, `[env ${name}]`);
+    const isSecret = SECRET_VARIABLE.test(name);
+    if (value.length < MIN_ENV_LENGTH || (!isSecret && PLAIN_CONSTANT.test(value))) continue;
     // A printed private key is broken into its lines.
     for (const line of value.split(/\r?\n/)) if (line.length >= MIN_CREDENTIAL_LENGTH) hide(line, `[env ${name}]`);
+    hide(value, `[env ${name}]`, !isSecret && NAME_LIKE.test(value));
   }
   const { AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_SESSION_TOKEN } = process.env;
   const { accessKeyId, secretAccessKey, sessionToken } = aws?.credentials ?? {};
@@ -56,16 +83,28 @@ function secretsOf({ env, aws }: Pick<Settings, "env" | "aws">): Secret[] {
   for (const value of [...credentials, AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_SESSION_TOKEN]) {
     if (value !== undefined && value.length >= MIN_CREDENTIAL_LENGTH) hide(value, "[AWS credential]");
   }
-  return [...names];
+  return [...secrets.values()];
 }
 
-/** The longest secret that the text begins with, whole or cut short. */
-function secretAt(text: string, secrets: readonly Secret[]): { name: string; length: number } | undefined {
-  const found = secrets.flatMap(([value, name]) => {
+/** The longest secret that starts there, whole or cut short. */
+function secretAt(
+  text: string,
+  start: number,
+  secrets: readonly Secret[],
+): { name: string; length: number } | undefined {
+  const found = secrets.flatMap(({ value, name, isNameLike }) => {
     let length = 0;
-    while (length < value.length && text[length] === value[length]) length++;
+    while (length < value.length && text[start + length] === value[length]) length++;
+    const end = start + length;
+    // "prod" is not in "products", and 1234 is not in 12345.
+    const sameToken = isNameLike ? /[\p{L}\p{N}]/u : /^\d+$/.test(value) ? /\d/ : undefined;
+    const before = text
+      .slice(Math.max(0, start - 3), start)
+      .replace(ESCAPE, " ")
+      .slice(-1);
+    if (sameToken?.test(before + text.charAt(end))) return [];
     // The first dot of "..." may be the secret's next character as well.
-    const isCut = length >= MIN_START_LENGTH && [length, length - 1].some((at) => CUT.test(text.slice(at, at + 3)));
+    const isCut = length >= MIN_START_LENGTH && [end, end - 1].some((at) => CUT.test(text.slice(at, at + 3)));
     return length === value.length || isCut ? [{ name, length }] : [];
   });
   return found.sort((a, b) => b.length - a.length)[0];

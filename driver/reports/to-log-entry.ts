@@ -23,12 +23,12 @@ export function toLogEntry(event: RunEvent, atMs: number, redact: Redact): LogEn
     case "jobStarted":
     case "stageStarted":
     case "broadcastCreated":
-      return { ...event, atMs, name: redact(event.name) };
+      return { ...event, atMs, name: redact.names(event.name) };
     case "jobEnded":
       return { ...event, atMs, error: event.error && cleanError(event.error, redact) };
     case "planDescribed": {
-      const decisions = event.decisions.map(({ kind, text }) => ({ kind, text: redact(text) }));
-      return { ...event, atMs, text: redact(event.text), decisions };
+      const decisions = event.decisions.map(({ kind, text }) => ({ kind, text: redact.names(text) }));
+      return { ...event, atMs, text: redact.names(event.text), decisions };
     }
     case "stageEnded": {
       const hotKeys = event.hotKeys.map(({ key, share }) => ({ key, share, label: labelOf(key, redact) }));
@@ -38,7 +38,7 @@ export function toLogEntry(event: RunEvent, atMs: number, redact: Redact): LogEn
       return attemptEntry(event, atMs, redact);
     case "accumulatorChanged": {
       const parts = event.parts.map((part) => ({ ...part, value: redact(part.value) }));
-      return { ...event, atMs, name: redact(event.name), value: redact(event.value), parts };
+      return { ...event, atMs, name: redact.names(event.name), value: redact(event.value), parts };
     }
 
     case "stageReused":
@@ -68,7 +68,7 @@ function attemptEntry(event: Extract<RunEvent, { type: "attemptEnded" }>, atMs: 
   const skippedRows =
     metrics.badRowSamples.length > 0
       ? metrics.badRowSamples.map(({ file, line, cause, text }) => ({
-          file: redact(file),
+          file: redact.names(file),
           line,
           cause: redact(cause),
           text: redact(text),

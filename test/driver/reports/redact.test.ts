@@ -17,6 +17,37 @@ test.each([
   expect(redact(text)).toBe(expected);
 });
 
+const settings = createRedact({
+  env: {
+    BATCH_SIZE: "1000",
+    DEBUG: "true",
+    STAGE: "prod",
+    TABLE: "daily_orders_2024",
+    PIN: "4711",
+    API_KEY: "orchid",
+    DB: "pg://u:x9@db",
+  },
+});
+
+test.each(["10000", "1000", "[ 1000, 1000.5 ]", "{ ok: true }", "No products", "line 47110 of 14711"])(
+  "leaves alone what only resembles a setting: %s",
+  (text) => expect(settings(text)).toBe(text),
+);
+
+test.each([
+  ["bad PIN 4711.", "bad PIN [env PIN]."],
+  ["Bearerorchid", "Bearer[env API_KEY]"],
+  ["as%20prod and\\nprod", "as%20[env STAGE] and\\n[env STAGE]"],
+])("hides a short value: %s", (text, expected) => expect(settings(text)).toBe(expected));
+
+test.each([
+  ["Scan daily_orders_2024 > Filter", "Scan daily_orders_2024 > Filter"],
+  ["Filter prod = 'in prod' AND prod > 1000", "Filter prod = 'in [env STAGE]' AND prod > 1000"],
+  ["orchid at pg://u:x9@db", "[env API_KEY] at [env DB]"],
+])("keeps names, but not the secrets or constants among them: %s", (text, expected) => {
+  expect(settings.names(text)).toBe(expected);
+});
+
 test.each([
   ["by ASIAEXAMPLEEXAMPLE00.", "by [AWS credential]."],
   ["{ AWS_SECRET_ACCESS_KEY: 'example/example+example' }", "{ AWS_SECRET_ACCESS_KEY: '[AWS credential]' }"],
