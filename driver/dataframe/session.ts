@@ -1,7 +1,9 @@
 import { isRecord } from "../../function/protocol/sql-values/exact-values.js";
+import { copyRows } from "../copy-rows.js";
 import type { Engine } from "../engine.js";
 import type { Inferred } from "../rdd/rdd-transformations.js";
 import type { RDD } from "../rdd/rdd.js";
+import type { ParameterCensor } from "../reports/history/parameter-censor.js";
 import { type Catalog, createCatalog, newTableName } from "./catalog.js";
 import { DataFrame } from "./dataframe.js";
 import { literal, type Value } from "./expressions/literal.js";
@@ -21,9 +23,12 @@ export type SqlParameters = readonly Value[] | Readonly<Record<string, Value>>;
 export class Session {
   readonly read: DataFrameReader;
   readonly #catalog: Catalog;
+  readonly #censor: ParameterCensor;
 
-  constructor(engine: Engine) {
-    this.#catalog = createCatalog(engine);
+  constructor(engine: Engine, censor: ParameterCensor) {
+    const catalog = createCatalog(engine);
+    this.#catalog = { ...catalog, runner: censor.watch(catalog.runner) };
+    this.#censor = censor;
     this.read = new DataFrameReader(engine, (open) =>
       this.#start("read", async (catalog) => {
         return scan({ kind: "files", table: newTableName(catalog), open }, (await open()).fields);
@@ -31,7 +36,7 @@ export class Session {
     );
   }
 
-  /** Rows are objects, or arrays. Types that `schema` does not give are inferred from all of the rows. */
+  /** Rows are objects or arrays, copied as they are now. Types that `schema` does not give are inferred from them all. */
   createDataFrame<T extends Inferred, const S extends Schema | undefined = undefined>(
     items: Iterable<T>,
     schema?: S,
@@ -39,8 +44,9 @@ export class Session {
     if (typeof items !== "object" || items === null || !(Symbol.iterator in items)) {
       throw invalidArgument("createDataFrame", "an array of rows", items);
     }
-    const rows = Array.from(items);
-    const fields = declaredFields("createDataFrame", schema) ?? inferFields(rows, schema as readonly string[]);
+    const given = Array.from(items);
+    const fields = declaredFields("createDataFrame", schema) ?? inferFields(given, schema as readonly string[]);
+    const rows = copyRows(given, fields);
     return this.#start("createDataFrame", (catalog) =>
       scan({ kind: "rows", table: newTableName(catalog), fields, rows }, fields),
     );
@@ -56,11 +62,12 @@ export class Session {
       ? Array.from(parameters, (value, i) => [String(i + 1), value])
       : Object.entries(parameters);
     const literals = new Map(named.map(([name, value]) => [name, literal(value).sql]));
+    if (literals.size > 0) this.#censor.noteParameters();
     return this.#start("sql", (catalog) => sqlQuery(catalog, text, literals));
   }
 
   fromRdd<T, const S extends Schema | undefined = undefined>(rdd: RDD<T>, schema?: S): DataFrame<RowFrom<T, S>> {
-    const source = rddSource(this.#catalog, rdd, schema);
+    const source = rddSource(this.#catalog, rdd, Array.isArray(schema) ? [...(schema as string[])] : schema);
     return this.#start("toDF", async () => scan(source, await source.fields()));
   }
 

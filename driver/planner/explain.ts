@@ -29,7 +29,8 @@ export function explain(root: Operator, decisions: readonly PlanDecision[], isFi
     const isRepeat = stage !== undefined && drawn.has(stage);
     drawn.add(stage);
     const note = stage && `[${isRepeat ? `stage ${stage.ids.join(", ")}, as above` : describeStage(stage)}]`;
-    lines.push(lead + [name, detail, note].filter(Boolean).join(" "));
+    // One line for each operator, whatever its constants hold: the history keeps only the two ends of a line.
+    lines.push(lead + [name, detail, note].filter(Boolean).join(" ").replaceAll("\n", "\\n"));
     if (isRepeat) return;
     inputs.forEach((input, i) => {
       const isLast = i === inputs.length - 1;

@@ -1,4 +1,5 @@
 import type { Field, Sql } from "../../function/protocol/sql-text.js";
+import type { Columns } from "../../function/protocol/sql-values/append-rows.js";
 import type { Capture } from "../closures/shipper.js";
 import type { Job } from "../engine.js";
 import type { StoredPartitions } from "../stored-partitions.js";
@@ -12,6 +13,8 @@ export interface Query {
   /** A source may be listed twice, or go unused. The sources of a source's own query need not be listed. */
   readonly sources: readonly Source[];
   readonly udfs: readonly Udf[];
+  /** Some of its constants were passed to `sc.sql` as parameters, and must stay out of the history. */
+  readonly hasParameters?: boolean;
 }
 
 /**
@@ -20,13 +23,13 @@ export interface Query {
  */
 export type Source = { readonly table: string } & (
   | {
-      /** Rows in the driver's memory, in the form that `appendRows` takes. */
+      /** Rows in the driver's memory. */
       readonly kind: "rows";
       readonly fields: readonly Field[];
-      readonly rows: readonly unknown[];
+      readonly rows: Columns;
     }
   | {
-      /** The rows of an RDD, in the same form. `load` is called once by each job that reads them. */
+      /** The rows of an RDD, in the form that `appendRows` takes. `load` is called once by each job that reads them. */
       readonly kind: "partitions";
       readonly fields: () => Promise<readonly Field[]>;
       readonly load: (job: Job) => Promise<StoredPartitions>;

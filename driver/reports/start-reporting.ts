@@ -2,6 +2,7 @@ import type { ObjectStore } from "../../function/storage/object-store.js";
 import type { Settings } from "../settings.js";
 import type { UiServer } from "../ui/start-server.js";
 import type { Emit } from "./events.js";
+import { ParameterCensor } from "./history/parameter-censor.js";
 import { startHistory } from "./history/start-history.js";
 import { jobReport, type JobReport } from "./job-report.js";
 import type { LogEntry } from "./log-entry.js";
@@ -14,6 +15,7 @@ import { runHeader, toLogEntry } from "./to-log-entry.js";
 export interface Reporting {
   readonly emit: Emit;
   readonly uiUrl: string | undefined;
+  readonly parameters: ParameterCensor;
   jobs(): JobReport[];
   /** The run so far, running attempts included. It takes constant time. */
   costUsd(): number;
@@ -42,11 +44,12 @@ export async function startReporting({ settings, runId, store }: ReportingOption
   const ui = settings.ui && (await serveLive(run, settings.ui.port));
   const progress = settings.progress ? new (await import("./terminal/progress.js")).Progress(run, ui?.url) : undefined;
   const history = settings.history ? startHistory(run, settings, store) : undefined;
+  const parameters = new ParameterCensor();
 
   function record(entry: LogEntry): void {
     if (run.ended) return;
     run.apply(entry);
-    history?.writer.write(entry);
+    history?.writer.write(parameters.censor(entry));
     if (entry.type === "jobStarted" || entry.type === "jobEnded") progress?.update();
   }
 
@@ -63,6 +66,7 @@ export async function startReporting({ settings, runId, store }: ReportingOption
   const nowMs = (): number => (run.ended ? run.updatedAtMs : Date.now());
   return {
     uiUrl: ui?.url,
+    parameters,
     emit: (event) => record(toLogEntry(event, Date.now(), redact)),
     jobs: () => [...run.jobs.values()].map((job) => jobReport(run, job, nowMs())),
     costUsd: () => run.costUsd(run.meter, nowMs()),

@@ -70,6 +70,7 @@ export function inputsOf(...queries: readonly Omit<Query, "sql">[]): Omit<Query,
   return {
     sources: [...new Set(queries.flatMap((query) => query.sources))],
     udfs: [...new Set(queries.flatMap((query) => query.udfs))],
+    hasParameters: queries.some((query) => query.hasParameters),
   };
 }
 

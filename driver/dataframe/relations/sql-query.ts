@@ -15,7 +15,8 @@ export async function sqlQuery(
   // Only the parser knows whether a semicolon that is left ends the statement, with a comment after it.
   const statement = filled.includes(";") ? await printSelect(await parseSelect(filled, text)) : trustedSql(filled);
   const views = await viewsIn(catalog, tree);
-  const query = { sql: withViews(views.definitions, sql`SELECT * FROM (${statement}\n)`), ...inputsOf(views) };
+  const inputs = inputsOf(views, { sources: [], udfs: [], hasParameters: parameters.size > 0 });
+  const query = { sql: withViews(views.definitions, sql`SELECT * FROM (${statement}\n)`), ...inputs };
   return { ...query, columns: nameApart(await catalog.runner.schema(query)) };
 }
 

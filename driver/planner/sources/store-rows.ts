@@ -7,9 +7,10 @@ import type { StoredRows } from "../../../function/protocol/segment.js";
 import { takeBlock, writeBlockFiles } from "../../../function/protocol/sql-blocks.js";
 import { storedName } from "../../../function/protocol/sql-relations.js";
 import { sql, type Field } from "../../../function/protocol/sql-text.js";
-import { appendRows } from "../../../function/protocol/sql-values/append-rows.js";
+import { appendColumns, type Columns } from "../../../function/protocol/sql-values/append-rows.js";
 import { openSession } from "../../../function/sql/duckdb.js";
 import type { Engine } from "../../engine.js";
+import { evenSlices } from "../../rdd/even-slices.js";
 import { NUMBER_BYTES, typicalWidthBytes } from "../plan/column.js";
 import type { Source } from "../query.js";
 
@@ -29,9 +30,10 @@ export async function storeRows(
   own: (release: () => void) => void,
 ): Promise<StoredRows[]> {
   const { length } = source.rows;
-  const slices = Array.from({ length: count }, (_, i) =>
-    source.rows.slice(Math.floor((i * length) / count), Math.floor(((i + 1) * length) / count)),
-  );
+  const slices = evenSlices(length, count).map(([from, to]) => ({
+    length: to - from,
+    values: source.rows.values.map((column) => column.slice(from, to)),
+  }));
   const frames = await pLimit(PARALLEL_BLOCKS).map(slices, (rows) => encodeBlock(source.fields, rows));
   const sizes = frames.map((frame, i) => ({ rows: slices[i]!.length, bytes: frame.length }));
   const bytes = Buffer.concat(frames);
@@ -50,13 +52,13 @@ function discarder({ scratch }: Engine, folder: string): () => void {
   return () => scratch.discard(folder);
 }
 
-async function encodeBlock(fields: readonly Field[], rows: readonly unknown[]): Promise<Buffer> {
+async function encodeBlock(fields: readonly Field[], rows: Columns): Promise<Buffer> {
   const stored = fields.map(({ type }, i) => ({ name: storedName(i), type }));
   const [session, folder] = await Promise.all([openSession(), mkdtemp(join(tmpdir(), "flashover-rows-"))]);
   try {
     const table = session.newName();
     await session.run(sql`CREATE TEMP TABLE ${table} (${stored.map(({ name, type }) => sql`${name} ${type}`)})`);
-    await appendRows(session.connection, table, fields, rows);
+    await appendColumns(session.connection, table, fields, rows);
     const options = { folder: join(folder, "files"), fields: stored };
     const files = await writeBlockFiles(session, sql`SELECT * FROM ${table}`, options);
     return Buffer.concat((await Promise.all(files.map(takeBlock))).map(frameBlock));
@@ -69,14 +71,11 @@ async function encodeBlock(fields: readonly Field[], rows: readonly unknown[]): 
 /** The mean width of each column, with text measured on a sample. */
 export function measureWidths({ fields, rows }: Rows): number[] {
   const count = Math.min(rows.length, WIDTH_SAMPLE_ROWS);
-  const sample = Array.from({ length: count }, (_, i) => rows[Math.floor((i * rows.length) / count)]);
+  const sample = Array.from({ length: count }, (_, i) => Math.floor((i * rows.length) / count));
   return fields.map((field, position) => {
     if (!/^(VARCHAR|BLOB)$|\]$/.test(field.type) || count === 0) return typicalWidthBytes(field);
     const elementBytes = field.type.endsWith("]") ? NUMBER_BYTES : 1;
-    const lengths = sample.map((row) => {
-      const cells = row as Record<string | number, { length?: number } | undefined> | undefined;
-      return (typeof row === "object" ? cells?.[Array.isArray(row) ? position : field.name] : cells)?.length ?? 0;
-    }) as number[];
+    const lengths = sample.map((row) => (rows.values[position]![row] as { length?: number } | null)?.length ?? 0);
     return 4 + (elementBytes * lengths.reduce((total, length) => total + length, 0)) / count;
   });
 }
