@@ -3,11 +3,17 @@ import { fileURLToPath } from "node:url";
 import { PACKAGE_ROOT } from "./package-root.js";
 
 const OWN_FOLDERS = ["driver", "function", "dist"].map((folder) => join(PACKAGE_ROOT, folder) + sep);
+/** Enough to get past a method that calls another, with a guard around each. */
+const MAX_FRAMES = 14;
 const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+?):(\d+):\d+\)?$/;
 
 /** The nearest caller outside Flashover, such as "jobs/report.ts:41". */
 export function callSite(): string {
-  for (const frame of new Error().stack?.split("\n") ?? []) {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = MAX_FRAMES;
+  const trace = new Error();
+  Error.stackTraceLimit = stackTraceLimit;
+  for (const frame of trace.stack?.split("\n") ?? []) {
     const [, source, line] = FRAME.exec(frame) ?? [];
     if (!source || source.startsWith("node:")) continue;
     const path = source.startsWith("file:") ? fileURLToPath(source) : source;

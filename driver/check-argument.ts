@@ -15,6 +15,10 @@ export function checkCount(name: string, value: number | undefined, least = 1): 
   checkArgument(value === undefined || test(value), name, expected, value);
 }
 
+export function checkFlag(name: string, value: unknown): void {
+  checkArgument(typeof value === "boolean", name, "true or false", value);
+}
+
 export function checkFunction(name: string, value: unknown): void {
   checkArgument(typeof value === "function", name, "a function", value);
 }

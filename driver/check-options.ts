@@ -1,4 +1,5 @@
 import { FlashoverError } from "../function/protocol/errors.js";
+import { isRecord } from "../function/protocol/sql-values/exact-values.js";
 import { checkArgument } from "./check-argument.js";
 import { listNames, nearestNames } from "./dataframe/nearest-names.js";
 
@@ -11,6 +12,8 @@ export const oneOf = (choices: readonly string[]): Rule => [
 ];
 export const FLAG: Rule = ["true or false", (value) => typeof value === "boolean"];
 export const STRING: Rule = ["a string", (value) => typeof value === "string"];
+export const NAMES: Rule = ["an array of names", (value) => Array.isArray(value) && value.every(STRING[1])];
+export const SIGNAL: Rule = ["an AbortSignal", (value) => value instanceof AbortSignal];
 export const COUNT: Rule = [
   "a whole number",
   (value) => value === Infinity || (Number.isInteger(value) && Number(value) >= 0),
@@ -22,7 +25,7 @@ export function checkOptions<Options extends object>(
   options: Options,
   rules: Readonly<Record<keyof Options, Rule>>,
 ): void {
-  checkArgument(typeof options === "object" && options !== null, "options", "an object", options);
+  checkOptionsObject(options, Object.keys(rules));
   for (const [name, value] of Object.entries(options)) {
     if (value === undefined) continue;
     if (!Object.hasOwn(rules, name)) {
@@ -32,4 +35,20 @@ export function checkOptions<Options extends object>(
     const [expected, test] = rules[name as keyof Options];
     checkArgument(test(value), name, expected, value);
   }
+}
+
+/** Taken apart, an AbortSignal, a Map or `true` would pass for `{}`. */
+export function checkOptionsObject(options: unknown, names: readonly string[] = ["signal"]): void {
+  checkArgument(isRecord(options), "options", `an object such as \`{ ${names.slice(0, 3).join(", ")} }\``, options);
+}
+
+/** For options that follow a path, where Spark takes a second path or a schema. */
+export function checkPathOptions<Options extends object>(
+  call: string,
+  options: Options,
+  rules: Readonly<Record<keyof Options, Rule>>,
+): void {
+  const expected = "an object (several paths go in one array, as the first argument)";
+  checkArgument(typeof options !== "string", "options", expected, options);
+  checkOptions(call, options, rules);
 }

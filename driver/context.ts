@@ -5,6 +5,7 @@ import { checkArgument, checkCount } from "./check-argument.js";
 import { checkContextOptions, type ContextOptions } from "./context-options.js";
 import { Session } from "./dataframe/session.js";
 import type { Engine } from "./engine.js";
+import { guardFunction } from "./guard-calls.js";
 import type { Inferred } from "./rdd/rdd-transformations.js";
 import { RDD } from "./rdd/rdd.js";
 import { SESSIONS } from "./rdd/sessions.js";
@@ -58,7 +59,7 @@ export class Context implements AsyncDisposable {
   /** @internal */
   constructor({ engine, reporting, stop }: RunningEngine) {
     this.#engine = engine;
-    this.#session = new Session(engine);
+    this.#session = new Session(engine, reporting.parameters);
     SESSIONS.set(engine, this.#session);
     this.#reporting = reporting;
     this.#stop = stop;
@@ -74,7 +75,7 @@ export class Context implements AsyncDisposable {
     return this.#reporting.jobs();
   }
 
-  /** By default there are as many partitions as tasks can run at once. */
+  /** The items are copied as they are now. By default there are as many partitions as tasks can run at once. */
   parallelize<T extends Inferred>(items: Iterable<T>, partitions?: number): RDD<T> {
     checkArgument(typeof items?.[Symbol.iterator] === "function", "items", "an array or another iterable", items);
     checkCount("partitions", partitions);
@@ -106,11 +107,12 @@ export class Context implements AsyncDisposable {
   }
 
   /** A DataFrame of objects, or of arrays with column names or a schema such as `"id bigint, s string"`. */
-  readonly createDataFrame: Session["createDataFrame"] = (items, schema) =>
-    this.#session.createDataFrame(items, schema);
+  readonly createDataFrame: Session["createDataFrame"] = guardFunction("createDataFrame", (items, schema) =>
+    this.#session.createDataFrame(items, schema),
+  );
 
   /** One SELECT in DuckDB's dialect, over the temporary views. Pass values as parameters, never inside the text. */
-  readonly sql: Session["sql"] = (text, parameters) => this.#session.sql(text, parameters);
+  readonly sql: Session["sql"] = guardFunction("sql", (text, parameters) => this.#session.sql(text, parameters));
 
   /** Reads Parquet, CSV and JSON files as DataFrames. */
   get read(): Session["read"] {

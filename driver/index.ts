@@ -3,10 +3,12 @@ export type { CallLimits } from "../function/protocol/rdd-work.js";
 export { taskContext, type TaskContext } from "../function/protocol/task-context.js";
 export type { AwsSettings } from "../function/storage/object-store.js";
 export type { ContextOptions } from "./context-options.js";
-export { createContext, type Context } from "./context.js";
+export type { Context } from "./context.js";
 export * from "./dataframe/index.js";
 export type { ActionOptions } from "./engine.js";
 export type { WriteMode, WriteResult } from "./files/write-output.js";
+// These take the place of the unguarded functions that "./dataframe/index.js" exports.
+export { broadcast, col, createContext, expr, F, lit, udf, when } from "./public-calls.js";
 export type { SaveOptions } from "./rdd/actions.js";
 export type { Stats } from "./rdd/merge-results.js";
 export type { RDD } from "./rdd/rdd.js";

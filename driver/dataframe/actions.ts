@@ -1,6 +1,8 @@
 import { FlashoverError } from "../../function/protocol/errors.js";
 import { type Refusal, SEND_AS } from "../../function/protocol/parcel.js";
 import { type Field, sql, type Sql } from "../../function/protocol/sql-text.js";
+import { wholeFrom } from "../check-argument.js";
+import { checkOptions, SIGNAL, type Rule } from "../check-options.js";
 import type { ActionOptions } from "../engine.js";
 import { waitAs } from "../jobs/waiting-job.js";
 import type { Query } from "../planner/query.js";
@@ -19,6 +21,8 @@ export interface ShowOptions extends ActionOptions {
   readonly truncate?: number | false;
 }
 
+const TRUNCATE: Rule = ["false, or a whole number of at least 1", (value) => value === false || wholeFrom(1)[1](value)];
+
 /** The ways to get something out of a DataFrame. In a row object, a second column called `id` is `id_1`. */
 export abstract class DataFrameActions<R extends object> implements AsyncIterable<R> {
   protected readonly step: Step;
@@ -28,7 +32,7 @@ export abstract class DataFrameActions<R extends object> implements AsyncIterabl
     this.step = step;
   }
 
-  collect(options?: ActionOptions): Promise<R[]> {
+  async collect(options?: ActionOptions): Promise<R[]> {
     return this.#rows("collect", options, (query) => query);
   }
 
@@ -72,10 +76,10 @@ export abstract class DataFrameActions<R extends object> implements AsyncIterabl
 
   /** Prints the first rows as a table. */
   async show(count = 20, options: ShowOptions = {}): Promise<void> {
-    const { truncate = 20 } = options;
+    checkOptions<ShowOptions>("show()", options, { signal: SIGNAL, truncate: TRUNCATE });
+    const { signal, truncate = 20 } = options;
     checkInteger("show", count, 0);
-    if (truncate !== false) checkInteger("show", truncate, 1);
-    const rows = await this.#select("show", options, (input) => {
+    const rows = await this.#select("show", { signal }, (input) => {
       const cells = visibleColumns(input).map(operandOf).map(cellText);
       return sql`SELECT ${cells} FROM (SELECT * FROM (${input.sql}) LIMIT ${count + 1})`;
     });

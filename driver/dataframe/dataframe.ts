@@ -1,6 +1,8 @@
 import { randomInt } from "node:crypto";
 import { sql, type Sql } from "../../function/protocol/sql-text.js";
 import { isRecord } from "../../function/protocol/sql-values/exact-values.js";
+import { checkArgument, wholeFrom } from "../check-argument.js";
+import { checkOptions, FLAG, NAMES, oneOf } from "../check-options.js";
 import { DataFrameActions } from "./actions.js";
 import { Column, toColumn } from "./expressions/column.js";
 import type { Expression } from "./expressions/expression.js";
@@ -11,7 +13,7 @@ import { checkInteger, checkName, invalidArgument } from "./refusals.js";
 import type { Grouping } from "./relations/aggregate.js";
 import { describe } from "./relations/describe.js";
 import { type JoinHow, joinOn, type JoinTypeOf, joinUsing, toJoinType } from "./relations/join.js";
-import { dropMissing, type DropnaOptions, fillAlike, fillByName } from "./relations/missing-values.js";
+import { columnsNamed, dropMissing, type DropnaOptions, fillAlike, fillByName } from "./relations/missing-values.js";
 import { alias, drop, rename, renameAll, select, withColumns } from "./relations/project.js";
 import { distinct, filter, orderBy, withClause } from "./relations/rows.js";
 import { combineByPosition, unionByName } from "./relations/set-operations.js";
@@ -20,6 +22,7 @@ import type { ColumnIn, Joined, NameIn, Renamed, Row, Selected, With, Without } 
 import { type Derive, Step } from "./step.js";
 
 const MAX_SEED = 2 ** 31;
+const DAY_MS = 86_400_000;
 
 /**
  * A table that has yet to be computed. Each method gives a new DataFrame and only builds SQL; an action hands that to
@@ -59,6 +62,7 @@ export class DataFrame<R extends object = Row> extends DataFrameActions<R> {
   }
 
   withColumns<Name extends string>(columns: Readonly<Record<Name, Column>>): DataFrame<With<R, Name>> {
+    if (!isRecord(columns)) throw invalidArgument("withColumns", "an object of names and Columns", columns);
     return this.#withColumns("withColumns", Object.entries(columns));
   }
 
@@ -101,22 +105,29 @@ export class DataFrame<R extends object = Row> extends DataFrameActions<R> {
 
   /** Drops rows with nulls or NaNs. */
   dropna(options: DropnaOptions = {}): DataFrame<R> {
-    if (!isRecord(options) || ![undefined, "any", "all"].includes(options.how as string)) {
-      throw invalidArgument("dropna", 'options such as { how: "all", subset: ["a"] }', options);
+    checkOptions("dropna()", options, { how: oneOf(["any", "all"]), thresh: wholeFrom(0), subset: NAMES });
+    if (options.how !== undefined && options.thresh !== undefined) {
+      throw invalidArgument("dropna", "`how` or `thresh`", options);
     }
-    const chosen: DropnaOptions = { ...options };
-    if (chosen.thresh !== undefined) checkInteger("dropna", chosen.thresh);
+    const chosen: DropnaOptions = { ...options, subset: options.subset && [...options.subset] };
     return this.#derive("dropna", (_, input) => dropMissing(input, chosen));
   }
 
   /** Replaces nulls and NaNs, with a value for each named column, or with one value in the columns of its kind. */
   fillna(value: NonNullable<Value>, subset?: readonly NameIn<R>[]): DataFrame<R> {
+    checkArgument(subset === undefined || NAMES[1](subset), "subset", NAMES[0], subset);
     if (isRecord(value)) {
+      if (subset) throw invalidArgument("fillna", "no subset beside an object, which names the columns itself", subset);
       const values = new Map(Object.entries(value).map(([name, each]) => [name, literal(each)]));
-      return this.#derive("fillna", (catalog, input) => fillByName(catalog, input, values));
+      const moments = Object.entries(value).filter(([, each]) => each instanceof Date && each.getTime() % DAY_MS !== 0);
+      return this.#derive("fillna", (catalog, input) => {
+        const [name, moment] = moments.find(([name]) => columnsNamed(input, [name])[0]!.type === "DATE") ?? [];
+        if (moment) throw invalidArgument("fillna", `midnight in UTC for the date column "${name}"`, moment);
+        return fillByName(catalog, input, values);
+      });
     }
-    const filler = literal(value);
-    return this.#derive("fillna", (catalog, input) => fillAlike(catalog, input, filler, subset));
+    const [filler, names] = [literal(value), subset && [...subset]];
+    return this.#derive("fillna", (catalog, input) => fillAlike(catalog, input, filler, names));
   }
 
   /** Ascending with nulls first, unless a key says `.desc()`. Later projections, filters and limits keep the order. */
@@ -152,7 +163,9 @@ export class DataFrame<R extends object = Row> extends DataFrameActions<R> {
     return this.#combine("union", other, sql`UNION ALL`);
   }
 
-  unionByName(other: DataFrame<object>, { allowMissingColumns = false } = {}): DataFrame<R> {
+  unionByName(other: DataFrame<object>, options: { readonly allowMissingColumns?: boolean } = {}): DataFrame<R> {
+    checkOptions("unionByName()", options, { allowMissingColumns: FLAG });
+    const { allowMissingColumns = false } = options;
     return this.#pair("unionByName", other, (catalog, a, b) => unionByName(catalog, a, b, allowMissingColumns));
   }
 
@@ -222,6 +235,7 @@ export class DataFrame<R extends object = Row> extends DataFrameActions<R> {
 
   /** The count, mean, standard deviation, minimum and maximum of the numeric and text columns, as text. */
   describe(...names: readonly NameIn<R>[]): DataFrame<Record<string, string | null>> {
+    for (const name of names) checkName("describe", name);
     return this.#derive("describe", (_, input) => describe(input, names.length > 0 ? names : undefined));
   }
 

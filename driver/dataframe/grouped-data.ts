@@ -65,7 +65,11 @@ export class GroupedData<R extends object = Row, Keys extends object = Row> {
     if (this.#pivot || this.#grouping.kind !== "groupBy") {
       throw invalidArgument("pivot", "groupBy() before it", this.#pivot ? "pivot" : this.#grouping.kind);
     }
-    return new GroupedData(this.#derive, this.#grouping, { column: toColumn(column), values: values && [...values] });
+    if (values !== undefined && !Array.isArray(values)) throw invalidArgument("pivot", "an array of values", values);
+    return new GroupedData(this.#derive, this.#grouping, {
+      column: toColumn(column),
+      values: values && [...(values as Value[])],
+    });
   }
 
   [SEND_AS](): Refusal {

@@ -1,6 +1,7 @@
+import { isRecord } from "../../function/protocol/sql-values/exact-values.js";
 import type { CsvOptions, RecordOptions, TextFormat } from "../../function/protocol/text-format.js";
 import { checkArgument } from "../check-argument.js";
-import { checkOptions, COUNT, FLAG, oneOf, STRING, type Rule } from "../check-options.js";
+import { checkPathOptions, COUNT, FLAG, oneOf, STRING, type Rule } from "../check-options.js";
 import type { Engine } from "../engine.js";
 import { CHARACTER, DATE_FORMAT, ENCODING } from "../files/option-rules.js";
 import { openParquet } from "../files/parquet/open-parquet.js";
@@ -10,6 +11,7 @@ import { once } from "../once.js";
 import type { FileTable } from "../planner/file-table.js";
 import type { DataFrame } from "./dataframe.js";
 import { declaredFields } from "./infer-fields.js";
+import { invalidArgument } from "./refusals.js";
 import type { Row } from "./row-types.js";
 
 interface SchemaOption {
@@ -55,13 +57,19 @@ export class DataFrameReader {
     this.#fromFiles = fromFiles;
   }
 
-  parquet<R extends object = Row>(path: string | readonly string[]): DataFrame<R> {
-    return this.#read(path, (paths) => openParquet(this.#engine, paths));
+  /** Reads every path that it is given, as Spark does. It takes no options: schemas are always merged. */
+  parquet<R extends object = Row>(
+    path: string | readonly string[],
+    ...morePaths: readonly (string | readonly string[])[]
+  ): DataFrame<R> {
+    const others = morePaths.filter((other) => other !== undefined).flat();
+    if (others.some(isRecord)) throw invalidArgument("read.parquet", "paths and no options", others.find(isRecord));
+    return this.#read([path, others].flat(), (paths) => openParquet(this.#engine, paths));
   }
 
   /** The delimiter, a title above the header, and the spelling of numbers and dates are recognised, but never guessed. */
   csv<R extends object = Row>(path: string | readonly string[], options: ReadCsvOptions = {}): DataFrame<R> {
-    checkOptions("read.csv", options, CSV_RULES);
+    checkPathOptions("read.csv", options, CSV_RULES);
     const { schema, ...rest } = options;
     const { delimiter, quote = '"', escape = quote } = rest;
     const isDistinct = delimiter !== quote && delimiter !== escape;
@@ -71,7 +79,7 @@ export class DataFrameReader {
 
   /** JSON Lines, an array of objects, or objects one after another. */
   json<R extends object = Row>(path: string | readonly string[], options: ReadJsonOptions = {}): DataFrame<R> {
-    checkOptions("read.json", options, JSON_RULES);
+    checkPathOptions("read.json", options, JSON_RULES);
     const { schema, ...rest } = options;
     return this.#readText(path, { kind: "json", options: rest }, schema);
   }

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { FlashoverError, messageOf } from "../../function/protocol/errors.js";
 import type { StoreUsage } from "../../function/storage/object-store.js";
 import { callSite } from "../call-site.js";
-import { checkArgument } from "../check-argument.js";
+import { checkOptions, SIGNAL } from "../check-options.js";
 import type { ActionOptions, Job } from "../engine.js";
 import { summariseError } from "../scheduler/summarise-error.js";
 import { JobScope, type JobServices } from "./job-scope.js";
@@ -98,7 +98,7 @@ export class JobRunner {
   }
 
   #open(name: string, site: string, options: ActionOptions | undefined): OpenJob {
-    checkSignal(options);
+    if (options !== undefined) checkOptions(`${name}()`, options, { signal: SIGNAL });
     const { emit, takeUsage, cleanedUp } = this.#parts;
     const jobId = this.#nextJobId++;
     const scope = new JobScope(jobId, this.#parts);
@@ -131,12 +131,6 @@ export class JobRunner {
     this.#running.add(tracked);
     return tracked;
   }
-}
-
-function checkSignal(options: ActionOptions | undefined): void {
-  checkArgument(!(options instanceof AbortSignal), "options", "an object such as `{ signal }`", options);
-  const signal = options?.signal;
-  checkArgument(!signal || signal instanceof AbortSignal, "signal", "an AbortSignal", signal);
 }
 
 function newController(): AbortController {

@@ -1,6 +1,7 @@
 import type { CallLimits, Moments, Operator } from "../../function/protocol/rdd-work.js";
 import { SEND_AS, type Refusal } from "../../function/protocol/parcel.js";
 import { checkCount, checkSortKey, checkSyncFunction } from "../check-argument.js";
+import { checkOptionsObject } from "../check-options.js";
 import type { Capture } from "../closures/shipper.js";
 import type { ActionOptions } from "../engine.js";
 import type { WriteResult } from "../files/write-output.js";
@@ -105,21 +106,26 @@ export abstract class RddActions<T> implements AsyncIterable<T> {
   }
 
   /** Calls `fn` on each row, in tasks. A retried task calls it again, but accumulators count each row once. */
-  async foreach(fn: (row: T) => unknown, { signal, ...limits }: ActionOptions & CallLimits = {}): Promise<void> {
+  async foreach(fn: (row: T) => unknown, options: ActionOptions & CallLimits = {}): Promise<void> {
+    checkOptionsObject(options);
+    const { signal, ...limits } = options;
     const called = this.dataset.extend(rowStep(this.dataset.engine, "foreach", fn, limits));
     return collect(called, "foreach", { signal }, () => undefined);
   }
 
   async foreachPartition(
     fn: (rows: AsyncIterable<T>) => unknown,
-    { signal, ...limits }: ActionOptions & PartitionLimits = {},
+    options: ActionOptions & PartitionLimits = {},
   ): Promise<void> {
+    checkOptionsObject(options);
+    const { signal, ...limits } = options;
     const called = this.dataset.extend(partitionStep(this.dataset.engine, "foreachPartition", fn, limits));
     return collect(called, "foreachPartition", { signal }, () => undefined);
   }
 
   /** Writes a folder of files with a line for each row. Arrays and objects are written as JSON. */
   async saveAsTextFile(path: string, options: SaveOptions = {}): Promise<WriteResult> {
+    checkOptionsObject(options);
     return saveAsTextFile(this.dataset, path, options);
   }
 

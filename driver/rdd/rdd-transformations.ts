@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import type { CallLimits, Operator, Projection } from "../../function/protocol/rdd-work.js";
-import { checkArgument, checkCount, checkFunction, checkSortKey } from "../check-argument.js";
+import { checkArgument, checkCount, checkFlag, checkFunction, checkSortKey } from "../check-argument.js";
 import type { Capture } from "../closures/shipper.js";
 import type { DataFrame, RowFrom, Schema } from "../dataframe/index.js";
 import { combineByKey, scatter } from "./by-key.js";
@@ -65,9 +65,11 @@ export abstract class RddTransformations<T> extends RddActions<T> {
   sample(fraction: number, seed?: number): RDD<T>;
   /** With replacement, `fraction` is the mean number of copies of each row. */
   sample(withReplacement: boolean, fraction: number, seed?: number): RDD<T>;
-  sample(...given: [number, number?] | [boolean, number, number?]): RDD<T> {
-    const [withReplacement, fraction, seed = randomInt(2 ** 31)] =
-      typeof given[0] === "boolean" ? given : [false, ...given];
+  sample(first: number | boolean, second?: number, third?: number): RDD<T> {
+    const [withReplacement, fraction = NaN, seed = randomInt(2 ** 31)] =
+      typeof first === "boolean" ? [first, second, third] : [false, first, second];
+    const isUsed = third === undefined || typeof first === "boolean";
+    checkArgument(isUsed, "withReplacement", "true or false, as the first of three arguments", first);
     const isValid = Number.isFinite(fraction) && fraction >= 0 && (withReplacement || fraction <= 1);
     checkArgument(isValid, "fraction", withReplacement ? "at least 0" : "from 0 to 1", fraction);
     checkArgument(Number.isSafeInteger(seed), "seed", "a whole number", seed);
@@ -161,7 +163,7 @@ export abstract class RddTransformations<T> extends RddActions<T> {
 
   /** @internal */
   protected sorted(pairs: Dataset, name: string, ascending: boolean, partitions: number | undefined): Dataset {
-    checkArgument(typeof ascending === "boolean", "ascending", "true or false", ascending);
+    checkFlag("ascending", ascending);
     checkCount("partitions", partitions);
     return sortByKey(pairs, name, ascending, partitions);
   }

@@ -3,7 +3,7 @@ import type { TextOptions } from "../../function/protocol/files.js";
 import type { Source } from "../../function/protocol/rdd-work.js";
 import type { StoredRows } from "../../function/protocol/segment.js";
 import type { Engine } from "../engine.js";
-import { checkOptions, oneOf } from "../check-options.js";
+import { checkPathOptions, oneOf } from "../check-options.js";
 import { ENCODING } from "../files/option-rules.js";
 import { wholeFrom } from "../check-argument.js";
 import { resolvePath } from "../files/resolve-path.js";
@@ -22,9 +22,17 @@ const MAX_BLOCK_ROWS = 4096;
 const MIN_SPLIT_BYTES = 4096;
 const BYTES_PER_NUMBER = 8;
 
+const BINARY_RULES = { partitions: wholeFrom(1) };
+const TEXT_RULES = { ...BINARY_RULES, encoding: ENCODING, compression: oneOf(["gzip", "none"]) };
+
 export interface FileOptions extends TextOptions {
   /** Aim for this many partitions. Default: as many as can run at once, and more if they would exceed `maxPartitionBytes`. */
   readonly partitions?: number;
+}
+
+interface PackedSlice {
+  readonly bytes: Buffer;
+  readonly rows: number;
 }
 
 /** A dataset with no parents. Its partitions are fixed when it is first computed. */
@@ -47,24 +55,34 @@ export function rangeDataset(engine: Engine, start: number, end: number, partiti
 }
 
 export function memoryDataset(engine: Engine, items: readonly unknown[], partitions: number | undefined): Dataset {
-  const { scratch, store, settings } = engine;
+  const count = partitions ?? Math.max(1, Math.min(items.length, engine.settings.concurrency));
+  // Packing the items now is what copies them. As with a function, one that cannot be sent fails the first action.
+  const packing = new Promise<PackedSlice[]>((resolve) =>
+    resolve(
+      evenSlices(items.length, count).map(([from, to]) => ({
+        bytes: packRows(engine, items, from, to),
+        rows: to - from,
+      })),
+    ),
+  );
+  packing.catch(() => undefined);
+  return packedDataset(engine, packing, partitions !== undefined);
+}
+
+/** Made apart from `memoryDataset`, so that it does not keep the items alive. */
+function packedDataset(engine: Engine, packing: Promise<PackedSlice[]>, isCountExplicit: boolean): Dataset {
+  const { scratch, store } = engine;
   return sourceDataset(engine, "parallelize", async (_job, own) => {
+    const packed = await packing;
     const folder = scratch.newFolder("rows");
     own(scratch.discard.bind(scratch, folder));
-    const count = partitions ?? Math.max(1, Math.min(items.length, settings.concurrency));
-    const packed = evenSlices(items.length, count).map(([from, to]) => ({
-      bytes: packRows(engine, items, from, to),
-      rows: to - from,
-    }));
     const slices = packed.map(async ({ bytes, rows }, index): Promise<StoredRows> => {
       if (bytes.length <= MAX_INLINE_BYTES) return { segments: [{ bytes }], rows, bytes: bytes.length };
       const location = `${folder}/${index}`;
       await store.write(location, bytes);
       return { segments: [{ location, start: 0, end: bytes.length }], rows, bytes: bytes.length };
     });
-    return startPipeline("parallelize", storedPartitions(await Promise.all(slices)), {
-      isCountExplicit: partitions !== undefined,
-    });
+    return startPipeline("parallelize", storedPartitions(await Promise.all(slices)), { isCountExplicit });
   });
 }
 
@@ -76,11 +94,7 @@ export function fileDataset(
   given: FileOptions | number,
 ): Dataset {
   const all: FileOptions = typeof given === "number" ? { partitions: given } : given;
-  checkOptions<FileOptions>(`${name}()`, all, {
-    partitions: wholeFrom(1),
-    encoding: ENCODING,
-    compression: oneOf(["gzip", "none"]),
-  });
+  checkPathOptions<Pick<FileOptions, "partitions">>(`${name}()`, all, format === "bytes" ? BINARY_RULES : TEXT_RULES);
   const { partitions, ...options } = all;
   const locations = [paths].flat().map(resolvePath);
   const { concurrency, maxPartitionBytes } = engine.settings;

@@ -2,9 +2,12 @@ import { randomUUID } from "node:crypto";
 import { builtInFolding, type BuiltInRulesName, type Folding } from "../../function/protocol/accumulator-rules.js";
 import { SEND_AS, type AccumulatorStandIn } from "../../function/protocol/parcel.js";
 import { checkArgument, checkSyncFunction } from "../check-argument.js";
+import { checkOptions, STRING, type Rule } from "../check-options.js";
 import type { Engine } from "../engine.js";
 import { Account } from "./account.js";
 import type { Ledger } from "./ledger.js";
+
+const FUNCTION: Rule = ["a function", (value) => typeof value === "function"];
 
 export interface AccumulatorOptions<T> {
   /** An empty total of the same shape as the initial value. */
@@ -38,6 +41,7 @@ export class Accumulator<T, Element = T> {
     rules: BuiltInRulesName | AccumulableOptions<T, Element>,
     name: string | undefined,
   ) {
+    checkArgument(name === undefined || typeof name === "string", "name", "a string", name);
     const { shipper, ledger } = engine;
     const copy = <V>(value: V): V =>
       typeof value === "object" ? (shipper.decode(shipper.encode([value]))[0] as V) : value;
@@ -83,7 +87,13 @@ export function createAccumulator<T>(
   initial: T,
   nameOrOptions?: string | Partial<AccumulatorOptions<T>>,
 ): Accumulator<T> {
-  const { zero, addInPlace, name } = typeof nameOrOptions === "object" ? nameOrOptions : { name: nameOrOptions };
+  const options = typeof nameOrOptions === "object" ? nameOrOptions : { name: nameOrOptions };
+  checkOptions<Partial<AccumulatorOptions<T>>>("accumulator()", options, {
+    zero: FUNCTION,
+    addInPlace: FUNCTION,
+    name: STRING,
+  });
+  const { zero, addInPlace, name } = options;
   if (zero ?? addInPlace) {
     checkSyncFunction("addInPlace", addInPlace);
     return createAccumulable(engine, initial, { zero: zero!, add: addInPlace!, merge: addInPlace!, name });
@@ -98,6 +108,7 @@ export function createAccumulable<T, Element>(
   initial: T,
   options: AccumulableOptions<T, Element>,
 ): Accumulator<T, Element> {
+  checkOptions("accumulable()", options, { zero: FUNCTION, add: FUNCTION, merge: FUNCTION, name: STRING });
   for (const name of ["zero", "add", "merge"] as const) checkSyncFunction(name, options[name]);
   return new Accumulator(engine, initial, options, options.name);
 }

@@ -27,7 +27,14 @@ export class TaskAccumulator {
     throw new FlashoverError("WRONG_SIDE", "Tasks can only add to an accumulator. Call reset() on the driver.");
   }
 
-  add(element: unknown): void {
+  /** `forEach` passes three arguments, of which only the first is meant. */
+  add(element: unknown, surplus?: unknown, collection?: unknown): void {
+    if (surplus !== undefined && (typeof collection !== "object" || collection === null)) {
+      throw new FlashoverError(
+        "INVALID_ARGUMENT",
+        "add() takes at most 1 argument. Add a key and its value as [key, value].",
+      );
+    }
     const totals = runningTotals() ?? this.#ownTotals;
     if (!totals) {
       throw new FlashoverError(

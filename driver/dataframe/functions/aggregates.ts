@@ -1,3 +1,4 @@
+import { checkFlag } from "../../check-argument.js";
 import { joinSql, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { asDouble, asNumber } from "../expressions/cast.js";
 import { type Column, type ColumnOrName, toColumn } from "../expressions/column.js";
@@ -85,6 +86,7 @@ export function percentileApprox(column: ColumnOrName, fractions: number | reado
 
 /** In a group, which row is first is a matter of chance. Over an ordered window it is not. */
 export function first(column: ColumnOrName, ignoreNulls = false): Column {
+  checkFlag("ignoreNulls", ignoreNulls);
   return aggregate("first", [column], (over, x) => {
     if (over) return sql`first_value(${x.sql} ${ignoreNulls ? sql`IGNORE NULLS` : sql``}) ${over}`;
     return ignoreNulls ? sql`any_value(${x.sql})` : sql`first(${x.sql})`;
@@ -92,6 +94,7 @@ export function first(column: ColumnOrName, ignoreNulls = false): Column {
 }
 
 export function last(column: ColumnOrName, ignoreNulls = false): Column {
+  checkFlag("ignoreNulls", ignoreNulls);
   return aggregate("last", [column], (over, x) => {
     if (over) return sql`last_value(${x.sql} ${ignoreNulls ? sql`IGNORE NULLS` : sql``}) ${over}`;
     return ignoreNulls ? sql`last(${x.sql}) FILTER (WHERE ${x.sql} IS NOT NULL)` : sql`last(${x.sql})`;

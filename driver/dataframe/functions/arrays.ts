@@ -1,3 +1,4 @@
+import { checkArgument, checkFlag } from "../../check-argument.js";
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { alike, asInteger, beside } from "../expressions/cast.js";
 import { Column, type ColumnOrName, type ColumnOrValue, toColumn, toValue } from "../expressions/column.js";
@@ -62,6 +63,7 @@ export function arrayJoin(column: ColumnOrName, separator: string, nullText?: st
 
 /** Nulls are the least. */
 export function sortArray(column: ColumnOrName, ascending = true): Column {
+  checkFlag("ascending", ascending);
   const order = ascending ? sql`'ASC', 'NULLS FIRST'` : sql`'DESC', 'NULLS LAST'`;
   return call("sort_array", [column, value(ascending)], (x) => sql`list_sort(${x.sql}, ${order})`);
 }
@@ -121,6 +123,7 @@ function overItems(
   apply: (item: Column) => ColumnOrValue,
   build: (list: Sql, lambda: Sql) => Sql,
 ): Column {
+  checkArgument(apply?.length <= 1, `${name}()'s function`, "a function of one item, without its index", apply);
   const item: Expression = { kind: "item", name: "x" };
   const [list, body] = [toColumn(column), toValue(apply(new Column(item)))];
   return new Column({ kind: "lambda", name: `${name}(${list.name}, x -> ${body.name})`, list, item, body, build });

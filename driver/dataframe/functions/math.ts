@@ -41,11 +41,13 @@ export const degrees = real("DEGREES", (x) => sql`degrees(${x})`);
 export const radians = real("RADIANS", (x) => sql`radians(${x})`);
 
 /** The natural logarithm, or with two arguments, the logarithm of the second to the base of the first. */
-export function log(...args: readonly [column: ColumnOrName] | readonly [base: number, column: ColumnOrName]): Column {
-  if (args.length === 1) return ln(args[0]);
+export function log(column: ColumnOrName): Column;
+export function log(base: number, column: ColumnOrName): Column;
+export function log(first: ColumnOrNumber, column?: ColumnOrName): Column {
+  if (column === undefined) return ln(first as ColumnOrName);
   return call(
     "LOG",
-    args,
+    [first, column],
     (base, x) => sql`(${logarithm(sql`ln`, asDouble(x))} / ${logarithm(sql`ln`, asDouble(base))})`,
   );
 }
