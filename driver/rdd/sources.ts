@@ -98,8 +98,9 @@ export function fileDataset(
   const { partitions, ...options } = all;
   const locations = [paths].flat().map(resolvePath);
   const { concurrency, maxPartitionBytes } = engine.settings;
-  return sourceDataset(engine, name, async () => {
+  return sourceDataset(engine, name, async (job) => {
     const files = await listInput(engine, locations);
+    job.noteListing({ paths: locations, files });
     const totalBytes = totalTextBytes(files, options);
     // Whole rounds of tasks, so that the last round does not leave most containers idle.
     const count = partitions ?? concurrency * Math.max(1, Math.ceil(totalBytes / maxPartitionBytes / concurrency));
