@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { FlashoverError } from "../function/protocol/errors.js";
 import { isRecord } from "../function/protocol/sql-values/exact-values.js";
 import { checkArgument } from "./check-argument.js";
@@ -25,7 +26,7 @@ export function checkOptions<Options extends object>(
   options: Options,
   rules: Readonly<Record<keyof Options, Rule>>,
 ): void {
-  checkOptionsObject(options, Object.keys(rules));
+  checkOptionsObject(call, options, Object.keys(rules));
   for (const [name, value] of Object.entries(options)) {
     if (value === undefined) continue;
     if (!Object.hasOwn(rules, name)) {
@@ -38,8 +39,14 @@ export function checkOptions<Options extends object>(
 }
 
 /** Taken apart, an AbortSignal, a Map or `true` would pass for `{}`. */
-export function checkOptionsObject(options: unknown, names: readonly string[] = ["signal"]): void {
-  checkArgument(isRecord(options), "options", `an object such as \`{ ${names.slice(0, 3).join(", ")} }\``, options);
+export function checkOptionsObject(call: string, options: unknown, names: readonly string[] = ["signal"]): void {
+  if (isRecord(options)) return;
+  const example = `{ ${names.slice(0, 3).join(", ")} }`;
+  const given = inspect(options, { depth: -1 });
+  throw new FlashoverError(
+    "INVALID_ARGUMENT",
+    `${call} takes options in an object such as \`${example}\`, not ${given}.`,
+  );
 }
 
 /** For options that follow a path, where Spark takes a second path or a schema. */

@@ -37,7 +37,9 @@ export function guardFunction<Fn extends (...args: never[]) => unknown>(name: st
 
 /** A copy of a module, with each of its functions guarded. */
 export function guardModule<Module extends Record<string, (...args: never[]) => unknown>>(module: Module): Module {
-  const entries = Object.entries(module).map(([name, fn]) => [name, guardFunction(name, fn)]);
+  // A function with two names gets one guard, so that they stay equal.
+  const guarded = new Map(Object.entries(module).map(([name, fn]) => [fn, guardFunction(name, fn)]));
+  const entries = Object.entries(module).map(([name, fn]) => [name, guarded.get(fn)]);
   return Object.freeze(Object.fromEntries(entries)) as Module;
 }
 

@@ -107,7 +107,7 @@ export abstract class RddActions<T> implements AsyncIterable<T> {
 
   /** Calls `fn` on each row, in tasks. A retried task calls it again, but accumulators count each row once. */
   async foreach(fn: (row: T) => unknown, options: ActionOptions & CallLimits = {}): Promise<void> {
-    checkOptionsObject(options);
+    checkOptionsObject("foreach()", options);
     const { signal, ...limits } = options;
     const called = this.dataset.extend(rowStep(this.dataset.engine, "foreach", fn, limits));
     return collect(called, "foreach", { signal }, () => undefined);
@@ -117,7 +117,7 @@ export abstract class RddActions<T> implements AsyncIterable<T> {
     fn: (rows: AsyncIterable<T>) => unknown,
     options: ActionOptions & PartitionLimits = {},
   ): Promise<void> {
-    checkOptionsObject(options);
+    checkOptionsObject("foreachPartition()", options);
     const { signal, ...limits } = options;
     const called = this.dataset.extend(partitionStep(this.dataset.engine, "foreachPartition", fn, limits));
     return collect(called, "foreachPartition", { signal }, () => undefined);
@@ -125,7 +125,7 @@ export abstract class RddActions<T> implements AsyncIterable<T> {
 
   /** Writes a folder of files with a line for each row. Arrays and objects are written as JSON. */
   async saveAsTextFile(path: string, options: SaveOptions = {}): Promise<WriteResult> {
-    checkOptionsObject(options);
+    checkOptionsObject("saveAsTextFile()", options);
     return saveAsTextFile(this.dataset, path, options);
   }
 

@@ -93,7 +93,7 @@ describe("appending", () => {
   test("decimals and ISO text keep every digit", async () => {
     const rows = [
       ["12345678901234567890.123456789", 1.005, "2024-02-29", "2024-01-01T10:00:00.123456+02:00"],
-      [-1e-7, -2n, new Date("1969-12-31T23:00:00Z"), "2024-01-01 10:00"],
+      [-1e-7, -2n, new Date("1969-12-31T00:00:00Z"), "2024-01-01 10:00"],
     ];
     expect(
       await roundTrip("a decimal(38,9), b decimal(4,2), c date, d timestamp", rows, "COLUMNS(*)::VARCHAR"),
