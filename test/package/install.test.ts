@@ -45,6 +45,14 @@ describe.each(["tarball", "git URL"])("installed from a %s", (kind) => {
     expect(stdout).toMatch(/^mistake\.ts\S+ error TS2339: Property 'length' does not exist on type 'number'\.\n$/);
   });
 
+  test("it gets the AWS SDK that was tested, whatever has been released since", () => {
+    const sdkIn = (root) =>
+      Object.entries(JSON.parse(readFileSync(join(root, "package-lock.json"), "utf8")).packages)
+        .filter(([path, { dev }]) => !dev && /node_modules\/@(aws-sdk|aws|smithy)\//.test(path))
+        .map(([path, { version }]) => `${path}@${version}`);
+    expect(sdkIn(cwd)).toEqual(sdkIn("."));
+  });
+
   test("its function is the same build as this checkout's", () => {
     const version = (root) => readFileSync(join(root, "dist/function/version.txt"), "utf8");
     expect(version(join(cwd, "node_modules/flashover"))).toBe(version("."));
