@@ -10,9 +10,9 @@ export interface ContextOptions {
   readonly functionName?: string;
   /** `"local"` overrides the environment. */
   readonly backend?: "local" | "lambda";
-  /** Region, endpoint and credentials, where they should not come the usual AWS way. */
+  /** Region, endpoint and credentials, where they should not come the usual AWS way, and the buckets to pay for. */
   readonly aws?: AwsSettings;
-  /** Tasks at once. Default: the cores, or on Lambda half of the account's free quota, up to 1,000. */
+  /** Tasks at once. Default: the cores, or on Lambda the function's reservation or half of the free quota, up to 1,000. */
   readonly concurrency?: number;
   /** The memory of each local worker. Default: an even share of the machine's, from 512 to 3,008. */
   readonly workerMemoryMb?: number;
@@ -52,6 +52,7 @@ export interface ContextOptions {
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
 const areStrings = (values: unknown[]): boolean => values.every((value) => typeof value === "string");
+const isBucketName = (value: unknown): boolean => typeof value === "string" && /^[\w.-]+$/.test(value);
 const isPort = (value: unknown): boolean => Number.isInteger(value) && Number(value) >= 0 && Number(value) <= 65_535;
 
 const RULES: Readonly<Record<keyof ContextOptions, Rule>> = {
@@ -87,12 +88,17 @@ const AWS_RULES: Readonly<Record<keyof AwsSettings, Rule>> = {
   region: STRING,
   endpoint: ["a URL", (value) => typeof value === "string" && /^https?:\/\/./i.test(value)],
   credentials: ["an object", isObject],
+  requesterPays: [
+    'an array of bucket names, such as ["my-bucket"]',
+    (value) => Array.isArray(value) && value.every(isBucketName),
+  ],
 };
 
 export function checkContextOptions(options: ContextOptions): void {
   checkOptions("createContext()", options, RULES);
   checkSecrets(options);
   checkOptions("createContext()'s `aws`", options.aws ?? {}, AWS_RULES);
+  if (isObject(options.ui)) checkOptions("createContext()'s `ui`", options.ui, { port: ["a port", isPort] });
 }
 
 /** These messages leave the values out. */

@@ -27,7 +27,9 @@ Runs a query over the files, folders or globs that it names in single quotes, lo
   --rows <number>     How many rows a table shows. The other formats print them all. Default: 100
   --input <name>      csv, json or parquet, for paths whose extension does not say. Default: parquet
   --options <json>    Options for reading CSV and JSON, such as '{"header": false}'
-  --function <name>   The executor. Default: FLASHOVER_FUNCTION, or this machine`,
+  --function <name>   The executor. Default: FLASHOVER_FUNCTION, or this machine
+  --requester-pays <bucket>
+                      Agree to pay for the requests to a Requester Pays bucket. Repeat it for more`,
 
   async run(args) {
     const { values, positionals } = parse(
@@ -38,6 +40,7 @@ Runs a query over the files, folders or globs that it names in single quotes, lo
         input: { type: "string", default: "parquet" },
         options: { type: "string", default: "{}" },
         function: { type: "string" },
+        "requester-pays": { type: "string", multiple: true },
       },
       1,
     );
@@ -49,7 +52,12 @@ Runs a query over the files, folders or globs that it names in single quotes, lo
     const options = parseOptions(values.options);
 
     const { text, views } = await filesInQuery(query);
-    await using sc = await createContext({ appName: "flashover sql", functionName: values.function, ui: false });
+    await using sc = await createContext({
+      appName: "flashover sql",
+      functionName: values.function,
+      aws: { requesterPays: values["requester-pays"] },
+      ui: false,
+    });
     for (const [path, view] of views) {
       const input = INPUT_FORMATS.find((each) => EXTENSIONS[each].test(path)) ?? otherwise;
       const table = input === "parquet" ? sc.read.parquet(path) : sc.read[input](path, options);

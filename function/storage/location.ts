@@ -12,6 +12,11 @@ export function bucketAndKey(location: Location): { Bucket: string; Key: string 
   return { Bucket, Key: key.join("/") };
 }
 
+/** A bucket of S3 Express One Zone, such as `logs--use1-az4--x-s3`. */
+export function isDirectoryBucket(bucket: string): boolean {
+  return bucket.endsWith("--x-s3");
+}
+
 /** Joins without normalising, since `..` and `//` are ordinary characters of a key. */
 export function childOf(folder: Location, name: string): Location {
   return folder.endsWith("/") ? folder + name : `${folder}/${name}`;

@@ -32,28 +32,32 @@ const valuesOf = (xml: Buffer, tag: string) =>
 const etagOf = (bytes: Buffer) => `"${createHash("md5").update(bytes).digest("hex")}"`;
 const ok = (xml: string): S3Answer => ({ status: 200, body: `<Result>${xml}</Result>` });
 
-export function s3Error(status: number, Code: string, headers = {}): S3Answer {
-  return { status, headers, body: `<Error>${tags({ Code, Message: Code })}</Error>` };
+export function s3Error(status: number, Code: string, headers = {}, Message = Code): S3Answer {
+  return { status, headers, body: `<Error>${tags({ Code, Message })}</Error>` };
 }
 
 /** What S3 holds, and how it answers each operation. Both maps are keyed by `bucket/key` or upload ID. */
 export class FakeBuckets {
-  readonly objects = new Map<string, { bytes: Buffer; etag: string; modified: Date }>();
+  readonly objects = new Map<string, { bytes: Buffer; etag: string; modified: Date; headers: object }>();
   readonly uploads = new Map<string, { path: string; parts: Map<number, Buffer> }>();
   /** S3 may return fewer entries than were asked for. */
   pageSize = 1000;
   /** DeleteObjects reports an error code for the keys that this gives one. */
   refuseDelete: (key: string) => string | undefined = () => undefined;
 
-  put(path: string, bytes: Buffer): string {
+  /** `headers` come back with every read. */
+  put(path: string, bytes: Buffer, headers = {}): string {
     const etag = etagOf(bytes);
-    this.objects.set(path, { bytes, etag, modified: new Date() });
+    this.objects.set(path, { bytes, etag, modified: new Date(), headers });
     return etag;
   }
 
   PutObject({ bucket, key, headers, body }: S3Call): S3Answer {
     if (headers["if-none-match"] && this.objects.has(`${bucket}/${key}`)) return s3Error(412, "PreconditionFailed");
-    return { status: 200, headers: { etag: this.put(`${bucket}/${key}`, body) } };
+    const Code = this.#failedCondition(`${bucket}/${key}`, headers["if-match"]);
+    if (Code) return s3Error(Code === "NoSuchKey" ? 404 : 412, Code);
+    const metadata = Object.fromEntries(Object.entries(headers).filter(([name]) => name.startsWith("x-amz-meta-")));
+    return { status: 200, headers: { etag: this.put(`${bucket}/${key}`, body, metadata) } };
   }
 
   HeadObject(call: S3Call): S3Answer {
@@ -64,7 +68,7 @@ export class FakeBuckets {
     const object = this.objects.get(`${bucket}/${key}`);
     if (!object) return s3Error(404, "NoSuchKey");
     if (asked["if-match"] && asked["if-match"] !== object.etag) return s3Error(412, "PreconditionFailed");
-    const headers = { etag: object.etag, "last-modified": object.modified.toUTCString() };
+    const headers = { ...object.headers, etag: object.etag, "last-modified": object.modified.toUTCString() };
     const [, start, last] = /^bytes=(\d+)-(\d*)$/.exec(asked.range ?? "") ?? [];
     if (start === undefined) return { status: 200, headers, body: object.bytes };
     if (Number(start) >= object.bytes.length) return s3Error(416, "InvalidRange");
@@ -74,8 +78,10 @@ export class FakeBuckets {
   DeleteObjects({ bucket, body }: S3Call): S3Answer {
     const keys = valuesOf(body, "Key");
     if (keys.length === 0 || keys.length > 1000) return s3Error(400, "MalformedXML");
-    const errors = keys.map((Key) => {
-      const Code = this.refuseDelete(Key);
+    const entries = body.toString().split("<Object>").slice(1);
+    const errors = keys.map((Key, at) => {
+      const [etag] = valuesOf(Buffer.from(entries[at]), "ETag");
+      const Code = this.refuseDelete(Key) ?? this.#failedCondition(`${bucket}/${Key}`, etag);
       if (!Code) this.objects.delete(`${bucket}/${Key}`);
       return Code ? `<Error>${tags({ Key, Code, Message: Code })}</Error>` : "";
     });
@@ -101,6 +107,13 @@ export class FakeBuckets {
     const IsTruncated = all.length > page.length;
     const NextContinuationToken = IsTruncated ? Buffer.from(page.at(-1)!).toString("hex") : undefined;
     return ok(tags({ EncodingType, IsTruncated, NextContinuationToken }) + entries.join(""));
+  }
+
+  CreateSession(): S3Answer {
+    const Expiration = new Date(Date.now() + 300_000).toISOString();
+    return ok(
+      `<Credentials>${tags({ AccessKeyId: "session", SecretAccessKey: "test", SessionToken: "test", Expiration })}</Credentials>`,
+    );
   }
 
   CreateMultipartUpload({ bucket, key }: S3Call): S3Answer {
@@ -142,5 +155,11 @@ export class FakeBuckets {
     const [NextKeyMarker, NextUploadIdMarker] = page.at(-1) ?? [];
     const uploads = page.map(([Key, UploadId]) => `<Upload>${tags({ Key, UploadId })}</Upload>`);
     return ok(tags({ IsTruncated: all.length > page.length, NextKeyMarker, NextUploadIdMarker }) + uploads.join(""));
+  }
+
+  #failedCondition(path: string, etag: string | undefined): string | undefined {
+    const object = this.objects.get(path);
+    if (etag === undefined || etag === object?.etag) return undefined;
+    return object ? "PreconditionFailed" : "NoSuchKey";
   }
 }

@@ -2,23 +2,28 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll } from "vitest";
 import type { AwsSettings } from "../../function/storage/object-store.js";
 import { FakeBuckets, s3Error, type S3Answer, type S3Call } from "./fake-s3-buckets.js";
+import { refusalOf, type BucketRules } from "./fake-s3-rules.js";
 
 export { s3Error, type S3Call };
 
 /**
  * - `reset`: the connection drops before the request takes effect. `lostReply`: it drops after.
  * - `hang`: no answer ever comes. `cutShort` and `stall`: half the body comes, and then a reset or nothing.
+ * - `late`: the answer comes after 300 ms.
  * - An answer, such as `s3Error(403, "AccessDenied")`, is sent in place of the real one.
  */
-export type Fault = "slowDown" | "reset" | "lostReply" | "hang" | "cutShort" | "stall" | S3Answer;
+export type Fault = "slowDown" | "reset" | "lostReply" | "hang" | "late" | "cutShort" | "stall" | S3Answer;
 
 /** Enough of S3 for Flashover's store, in this process and on loopback. Any bucket exists. It checks no signature. */
 export class FakeS3 extends FakeBuckets {
   /** Every request so far, without its body. */
   readonly calls: Omit<S3Call, "body">[] = [];
+  /** By bucket. */
+  readonly rules = new Map<string, BucketRules>();
   /** Asked about each request. */
   faultFor: (call: S3Call) => Fault | undefined = () => undefined;
   readonly #server = createServer((request, response) => {
@@ -26,7 +31,7 @@ export class FakeS3 extends FakeBuckets {
   });
 
   /** For `createStore({ aws })`, or a context's settings. */
-  get aws(): Required<AwsSettings> {
+  get aws(): Required<Omit<AwsSettings, "requesterPays">> {
     const { port } = this.#server.address() as AddressInfo;
     const credentials = { accessKeyId: "test", secretAccessKey: "test" };
     return { endpoint: `http://127.0.0.1:${port}`, region: "us-east-1", credentials };
@@ -54,7 +59,8 @@ export class FakeS3 extends FakeBuckets {
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path, search] = request.url!.split("?");
-    const [, bucket, ...key] = path.split("/");
+    // At an IP address, the SDK puts two slashes after the name of a directory bucket.
+    const [, bucket, ...key] = path.replace("--x-s3//", "--x-s3/").split("/");
     const query = new URLSearchParams(search);
     const seen = {
       operation: operationOf(request.method!, key.join("/"), query),
@@ -68,9 +74,10 @@ export class FakeS3 extends FakeBuckets {
 
     const fault = this.faultFor(call);
     if (fault === "hang") return;
+    if (fault === "late") await sleep(300);
     if (fault === "reset") return void response.destroy();
     const forced = fault === "slowDown" ? s3Error(503, "SlowDown") : typeof fault === "object" ? fault : undefined;
-    const answer: S3Answer = forced ?? this[call.operation](call);
+    const answer: S3Answer = forced ?? refusalOf(call, this.rules.get(bucket)) ?? this[call.operation](call);
     if (fault === "lostReply") return void response.destroy();
     const body = Buffer.from(answer.body ?? "");
     response.writeHead(answer.status, { ...answer.headers, "content-length": body.length });
@@ -80,6 +87,7 @@ export class FakeS3 extends FakeBuckets {
 }
 
 function operationOf(method: string, key: string, query: URLSearchParams): string {
+  if (query.has("session")) return "CreateSession";
   if (query.has("uploads")) return method === "GET" ? "ListMultipartUploads" : "CreateMultipartUpload";
   if (query.has("uploadId")) {
     return { PUT: "UploadPart", POST: "CompleteMultipartUpload", DELETE: "AbortMultipartUpload" }[method]!;

@@ -1,4 +1,4 @@
-import { bucketAndKey, childOf } from "../location.js";
+import { bucketAndKey, childOf, isDirectoryBucket } from "../location.js";
 import type { FolderEntries, Location } from "../object-store.js";
 import type { S3Requests } from "./s3-requests.js";
 
@@ -13,7 +13,9 @@ export async function* listObjects(
   prefix: Location,
   Delimiter?: "/",
 ): AsyncGenerator<FolderEntries> {
-  const { Bucket, Key: Prefix } = bucketAndKey(prefix);
+  const { Bucket, Key: start } = bucketAndKey(prefix);
+  // A directory bucket lists only whole folders.
+  const Prefix = isDirectoryBucket(Bucket) ? start.slice(0, start.lastIndexOf("/") + 1) : start;
   let ContinuationToken: string | undefined;
   do {
     const input = { Bucket, Prefix, Delimiter, ContinuationToken, EncodingType: "url" as const };
@@ -22,14 +24,16 @@ export async function* listObjects(
       ({ sdk, client }, options) => client.send(new sdk.ListObjectsV2Command(input), options),
     );
     const locate = (key = ""): Location => `s3://${Bucket}/${page.EncodingType === "url" ? decodeKey(key) : key}`;
+    const objects = (page.Contents ?? []).map(({ Key, Size = 0, ETag = "", LastModified }) => ({
+      location: locate(Key),
+      sizeBytes: Size,
+      version: ETag,
+      modifiedAtMs: LastModified?.getTime() ?? 0,
+    }));
+    const folders = (page.CommonPrefixes ?? []).map((folder) => locate(folder.Prefix));
     yield {
-      objects: (page.Contents ?? []).map(({ Key, Size = 0, ETag = "", LastModified }) => ({
-        location: locate(Key),
-        sizeBytes: Size,
-        version: ETag,
-        modifiedAtMs: LastModified?.getTime() ?? 0,
-      })),
-      folders: (page.CommonPrefixes ?? []).map((folder) => locate(folder.Prefix).slice(0, -1)),
+      objects: objects.filter(({ location }) => location.startsWith(prefix)),
+      folders: folders.filter((folder) => folder.startsWith(prefix)).map((folder) => folder.slice(0, -1)),
     };
     ContinuationToken = page.NextContinuationToken;
   } while (ContinuationToken);

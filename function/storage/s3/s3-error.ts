@@ -22,58 +22,95 @@ const PASSING_FAULTS = new Set([
   "ConditionalRequestConflict",
   "OperationAborted",
 ]);
-const WRONG_REGION = new Set([
-  "PermanentRedirect",
-  "AuthorizationHeaderMalformed",
-  "IllegalLocationConstraintException",
-]);
 const BAD_CREDENTIALS = new Set(["InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken"]);
+const ARCHIVED = "InvalidObjectState";
 
 export function statusOf(error: unknown): number | undefined {
   return (error as SdkError).$metadata?.httpStatusCode;
 }
 
+/** S3 asks for fewer requests, or KMS does through it. The SDK also gives 503 to an `InternalError` inside a 200. */
+export function isSlowDown(error: unknown): boolean {
+  const { name } = error as SdkError;
+  const status = statusOf(error);
+  return status === 429 || (status === 503 && name !== "InternalError") || name === "KMS.ThrottlingException";
+}
+
+export function isMissingCredentials(error: unknown): boolean {
+  return (error as SdkError).name === "CredentialsProviderError";
+}
+
+export function isMissingRegion(error: unknown): boolean {
+  return messageOf(error).includes("Region is missing");
+}
+
+/** The caller lacks a permission, as against a 403 for bad credentials, a wrong clock or an archived object. */
+export function isDenied(error: unknown): boolean {
+  const { name = "" } = error as SdkError;
+  return statusOf(error) === 403 && !BAD_CREDENTIALS.has(name) && !PASSING_FAULTS.has(name) && name !== ARCHIVED;
+}
+
+export function isRequesterPays(error: unknown): boolean {
+  return messageOf(error).includes("Requester Pays");
+}
+
+/** The region that S3 sends the caller to. It becomes part of a host's name, so nothing else is taken for one. */
+export function regionOfRedirect(error: unknown): string | undefined {
+  const region = (error as SdkError).$response?.headers?.["x-amz-bucket-region"] ?? "";
+  return [301, 307, 400].includes(statusOf(error) ?? 0) && /^[a-z]+(-[a-z]+)+-\d+$/.test(region) ? region : undefined;
+}
+
 /** The error for a failure that would only happen again, or undefined for one that is worth a retry. */
 export function lastingError(error: unknown, access: Access, location: Location): FlashoverError | undefined {
   if (error instanceof FlashoverError) return error;
-  const { name = "", $response } = error as SdkError;
+  if (isSlowDown(error)) return undefined;
+  const { name = "" } = error as SdkError;
   const status = statusOf(error);
   const bucket = bucketAndKey(location).Bucket;
   const fail = (code: FlashoverError["code"], reason: string): FlashoverError =>
     new FlashoverError(code, `Cannot ${access} ${location}: ${reason}`, { cause: error });
 
-  if (name === "CredentialsProviderError") {
+  if (isMissingCredentials(error)) {
     return fail(
       "SETUP_FAILED",
       "no AWS credentials were found. Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, " +
         "or run `aws sso login`.",
     );
   }
-  if (messageOf(error).includes("Region is missing")) {
-    return fail("SETUP_FAILED", "no AWS region is set. Set AWS_REGION, or a region in your AWS profile.");
-  }
   if (BAD_CREDENTIALS.has(name)) {
     return fail("SETUP_FAILED", `AWS rejected the credentials (${name}). Renew them, or check AWS_PROFILE.`);
   }
-  if (status === 301 || WRONG_REGION.has(name)) {
-    const region = $response?.headers?.["x-amz-bucket-region"];
-    return fail(
-      "SETUP_FAILED",
-      `the bucket "${bucket}" is in another region${region ? `, ${region}` : ""}. ` +
-        `Set AWS_REGION to the bucket's region and deploy the executor there, or copy the data over.`,
-    );
-  }
   if (name === "NoSuchBucket") return fail("SETUP_FAILED", `there is no bucket "${bucket}". Check its name.`);
-  if (name === "InvalidObjectState") return fail("ACCESS_DENIED", "it is archived. Restore it first.");
-  if (status === 403) return fail("ACCESS_DENIED", `access was denied. ${howToGrant(access, bucket)}`);
+  if (name === ARCHIVED) return fail("ACCESS_DENIED", "it is archived. Restore it first.");
+  if (isDenied(error) || name.startsWith("KMS.")) return fail("ACCESS_DENIED", explainDenial(error, access, bucket));
   if (status === 404) return notFound(location, error);
   if (status === 412) return inputChanged(location);
-  const passing = status === undefined || status < 300 || status >= 500 || status === 429 || PASSING_FAULTS.has(name);
+  const passing = status === undefined || status < 300 || status >= 500 || PASSING_FAULTS.has(name);
   return passing ? undefined : fail("SETUP_FAILED", `S3 answered ${status} ${name}: ${messageOf(error)}`);
 }
 
-function howToGrant(access: Access, bucket: string): string {
-  const grant = `the bucket "${bucket}" to the \`${access}Buckets\` of your FlashoverExecutor, and deploy it again.`;
-  if (process.env.AWS_LAMBDA_FUNCTION_NAME) return `Add ${grant}`;
-  return `Your own AWS credentials must be allowed to list and ${access} it. For tasks on Lambda, also add ${grant}`;
+/** A denial has many causes, which only S3's own words tell apart. */
+function explainDenial(error: unknown, access: Access, bucket: string): string {
+  const { name = "" } = error as SdkError;
+  const message = messageOf(error);
+  const said = name === "AccessDenied" || name.startsWith("KMS.") ? ` S3 said: ${message}` : "";
+  const howToGrant = (what: string, prop: string, flag: string): string => {
+    const grant = `${what} to the \`${prop}\` of your FlashoverExecutor, or to \`flashover deploy ${flag}\`, and deploy again.`;
+    if (process.env.AWS_LAMBDA_FUNCTION_NAME) return `Add ${grant}`;
+    return `Your own AWS credentials must be allowed it. For tasks on Lambda, also add ${grant}`;
+  };
+
+  if (isRequesterPays(error)) {
+    return (
+      `the bucket "${bucket}" is Requester Pays, so its requests and transfer would be billed to your AWS account. ` +
+      `To agree, pass \`aws: { requesterPays: ["${bucket}"] }\` to createContext(), or \`--requester-pays ${bucket}\` to \`flashover sql\`.`
+    );
+  }
+  if (message.includes("explicit deny")) return `a policy forbids it, and no grant can override that.${said}`;
+  if (name.startsWith("KMS.") && name !== "KMS.AccessDeniedException") return `its KMS key cannot be used.${said}`;
+  if (name.startsWith("KMS.") || /\bkms:[A-Z]|customer master key/.test(message)) {
+    return `access to its KMS key was denied. ${howToGrant("the key", `${access}Keys`, `--${access}-key`)}${said}`;
+  }
+  const grant = howToGrant(`the bucket "${bucket}"`, `${access}Buckets`, `--${access}`);
+  return `access was denied. ${grant} A bucket of another account must also allow it in its own policy.${said}`;
 }

@@ -1,23 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FlashoverError, messageOf } from "../../protocol/errors.js";
+import { bucketAndKey } from "../location.js";
 import type { Location, StoreOptions, StoreUsage } from "../object-store.js";
 import { throwIfCancelled } from "../store-errors.js";
-import { connectToS3, type S3Connection } from "./s3-client.js";
-import { lastingError, type Access } from "./s3-error.js";
+import { BucketRouter } from "./bucket-router.js";
+import { Retries, RETRY_LIMITS, type RetryLimits } from "./retries.js";
+import type { S3Connection } from "./s3-client.js";
+import { isSlowDown, lastingError, type Access } from "./s3-error.js";
 
-export interface S3Timings {
-  /** Tries in a row that may fail. */
-  readonly maxTries: number;
-  /** The pause after the first failure, which doubles up to 64 times this. */
-  readonly backOffMs: number;
+export interface S3Timings extends RetryLimits {
   /** How long S3 may keep silent. */
   readonly silenceMs: number;
   /** No read is duplicated sooner than this. */
   readonly minHedgeMs: number;
 }
 
-/** Twelve tries span about 15 s, in which a prefix that answers SlowDown has time to scale. */
-export const S3_TIMINGS: S3Timings = { maxTries: 12, backOffMs: 50, silenceMs: 20_000, minHedgeMs: 250 };
+export const S3_TIMINGS: S3Timings = { ...RETRY_LIMITS, silenceMs: 20_000, minHedgeMs: 250 };
 
 /** An upload is silent while it is sent, so it gets the time that a poor, shared uplink would take. */
 const MIN_UPLOAD_BYTES_PER_MS = 20;
@@ -54,31 +52,37 @@ export class S3Requests {
   }
 
   async send<T>(request: S3Request, send: Send<T>): Promise<T> {
-    for (let tries = 1; ; tries++) {
+    for (const retries = new Retries(this.timings); ;) {
       try {
         return await this.sendOnce(request, send);
       } catch (error) {
-        await this.backOff(request, error, tries);
+        await this.backOff(request, error, retries);
       }
     }
   }
 
   /** Throws the SDK's own errors. */
-  async sendOnce<T>(request: S3Request, send: Send<T>, controller = new AbortController()): Promise<T> {
+  sendOnce<T>(request: S3Request, send: Send<T>, controller = new AbortController()): Promise<T> {
+    const { access, location, billedAs, sentBytes = 0, mayTakeMinutes } = request;
     const signal = this.#signalFor(request);
+    const waitMs =
+      this.timings.silenceMs * (mayTakeMinutes ? SLOW_REQUEST_FACTOR : 1) + sentBytes / MIN_UPLOAD_BYTES_PER_MS;
     this.#options.onS3Use?.();
-    const s3 = await connectToS3(this.#options.aws);
-    throwIfCancelled(signal);
-    if (request.billedAs !== "nothing") this.usage[request.billedAs]++;
-    const sentBytes = request.sentBytes ?? 0;
-    const reply = await this.watch(
-      send(s3, { abortSignal: controller.signal }),
-      () => controller.abort(),
-      signal,
-      this.timings.silenceMs * (request.mayTakeMinutes ? SLOW_REQUEST_FACTOR : 1) + sentBytes / MIN_UPLOAD_BYTES_PER_MS,
-    );
-    this.usage.writtenBytes += sentBytes;
-    return reply;
+    return BucketRouter.for(bucketAndKey(location).Bucket, this.#options.aws).send(access, async (s3) => {
+      throwIfCancelled(signal);
+      let counter: S3Request["billedAs"] | "slowDowns" = billedAs;
+      try {
+        const pending = send(s3, { abortSignal: controller.signal });
+        const reply = await this.watch(pending, () => controller.abort(), signal, waitMs);
+        this.usage.writtenBytes += sentBytes;
+        return reply;
+      } catch (error) {
+        if (isSlowDown(error)) counter = "slowDowns";
+        throw error;
+      } finally {
+        if (counter !== "nothing") this.usage[counter] = (this.usage[counter] ?? 0) + 1;
+      }
+    });
   }
 
   /** Waits for S3, but calls `stop` and rejects if it keeps silent for `waitMs` or the signal aborts. */
@@ -100,22 +104,23 @@ export class S3Requests {
     });
   }
 
-  /** Pauses after the given number of failures in a row, or throws if another try is pointless. */
-  async backOff(request: S3Request, error: unknown, tries: number): Promise<void> {
+  /** Pauses after a failure, or throws if another try is pointless. */
+  async backOff(request: S3Request, error: unknown, retries: Retries): Promise<void> {
     const { access, location } = request;
     const signal = this.#signalFor(request);
     throwIfCancelled(signal);
     const lasting = lastingError(error, access, location);
     if (lasting) throw lasting;
-    if (tries >= this.timings.maxTries) {
+    const isSlow = isSlowDown(error);
+    const pauseMs = retries.failed(isSlow);
+    if (pauseMs === undefined) {
       throw new FlashoverError(
         "STORAGE_UNAVAILABLE",
-        `Cannot ${access} ${location}: S3 failed ${tries} times in a row, lastly with "${messageOf(error)}". ` +
-          `Check the network, or lower \`concurrency\` if S3 is asking to slow down.`,
+        `Cannot ${access} ${location}: S3 failed ${retries.failures} times in a row, lastly with "${messageOf(error)}". ` +
+          (isSlow ? "Lower `concurrency`, or see what else is using the bucket." : "Check the network."),
         { cause: error },
       );
     }
-    const pauseMs = this.timings.backOffMs * 2 ** Math.min(6, tries - 1) * (0.5 + Math.random() / 2);
     await sleep(pauseMs, undefined, { signal }).catch(() => throwIfCancelled(signal));
   }
 

@@ -4,6 +4,7 @@ import { bucketAndKey } from "../location.js";
 import type { Location, ReadOptions } from "../object-store.js";
 import { inputChanged, throwIfCancelled } from "../store-errors.js";
 import { Hedge } from "./hedge.js";
+import { Retries } from "./retries.js";
 import { statusOf } from "./s3-error.js";
 import type { S3Request, S3Requests } from "./s3-requests.js";
 
@@ -23,7 +24,8 @@ export async function* streamObject(
 ): AsyncGenerator<Buffer> {
   const request: S3Request = { access: "read", location, billedAs: "gets" };
   let { start = 0, end = Infinity, version } = options;
-  for (let tries = 1; start < end; tries++) {
+  const retries = new Retries(requests.timings);
+  while (start < end) {
     let body: Readable | undefined;
     try {
       const reply = await getRange(requests, request, { start, end, version });
@@ -32,12 +34,12 @@ export async function* streamObject(
       if (reply.ContentLength !== undefined) end = start + reply.ContentLength;
       // A small read that stalls is as cheap to issue again as one that is slow to start. A retry gets the full time.
       const { silenceMs, minHedgeMs } = requests.timings;
-      const isHedged = tries === 1 && end - start <= MAX_HEDGED_BYTES;
+      const isHedged = retries.failures === 0 && end - start <= MAX_HEDGED_BYTES;
       const waitMs = isHedged ? Math.min(silenceMs, hedge.delayMs(minHedgeMs)) : silenceMs;
       for await (const chunk of chunksOf(requests, body, waitMs)) {
         start += chunk.length;
         requests.usage.readBytes += chunk.length;
-        tries = 1;
+        retries.reset();
         yield chunk;
       }
       if (reply.ContentLength === undefined) return;
@@ -46,7 +48,7 @@ export async function* streamObject(
       const rangeIsPastTheEnd = statusOf(error) === 416;
       if (rangeIsPastTheEnd) return;
       if ((error as Error).name === "NoSuchKey" && options.version !== undefined) throw inputChanged(location);
-      await requests.backOff(request, error, tries);
+      await requests.backOff(request, error, retries);
     } finally {
       body?.destroy();
     }

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { afterEach, expect, test, vi } from "vitest";
 import { copyInto } from "../../../function/storage/copy-into.js";
 import { Hedge } from "../../../function/storage/s3/hedge.js";
+import { Retries, RETRY_LIMITS } from "../../../function/storage/s3/retries.js";
 import { S3Store } from "../../../function/storage/s3/s3-store.js";
 import { s3Error, useFakeS3 } from "../../support/fake-s3.js";
 import { failure, pathsIn } from "../../support/places.js";
@@ -14,7 +15,7 @@ const NEVER_MS = 100_000;
 function open(timings = {}, options = {}) {
   s3.put("data/file", content);
   const usage = { gets: 0, puts: 0, readBytes: 0, writtenBytes: 0 };
-  const quick = { maxTries: 5, backOffMs: 1, silenceMs: NEVER_MS, minHedgeMs: NEVER_MS, ...timings };
+  const quick = { maxTries: 5, maxSlowDowns: 8, backOffMs: 1, silenceMs: NEVER_MS, minHedgeMs: NEVER_MS, ...timings };
   return new S3Store({ aws: s3.aws, usage, ...options }, quick);
 }
 
@@ -96,10 +97,34 @@ test("hundreds of throttled requests all get through, where the SDK's retry budg
   expect(warned).not.toHaveBeenCalled();
 });
 
-test("a fault that lasts ends in an error", async () => {
-  s3.faultFor = () => "slowDown";
-  await expect(open().read(FILE)).rejects.toMatchObject(failure("STORAGE_UNAVAILABLE", /5 times.*SlowDown/));
-  expect(s3.calls).toHaveLength(5);
+test.each([
+  [s3Error(500, "InternalError"), 5, /5 times.*InternalError.*network/],
+  [s3Error(503, "SlowDown"), 8, /8 times.*SlowDown.*`concurrency`/],
+  [s3Error(400, "KMS.ThrottlingException"), 8, /8 times.*Throttling.*`concurrency`/],
+])("fault %# ends in an error if it lasts", async (answer, tries, message) => {
+  s3.faultFor = () => answer;
+  await expect(open().read(FILE)).rejects.toMatchObject(failure("STORAGE_UNAVAILABLE", message));
+  expect(s3.calls).toHaveLength(tries);
+});
+
+test("SlowDown is borne for minutes, and counted apart from the requests that are billed", async () => {
+  const usage = { gets: 0, puts: 0, readBytes: 0, writtenBytes: 0 };
+  s3.inject("GetObject", ...Array(100).fill("slowDown"), "reset");
+  await open({ ...RETRY_LIMITS, backOffMs: 0 }, { usage }).read(FILE);
+  expect(usage).toMatchObject({ gets: 2, slowDowns: 100 });
+
+  const retries = new Retries(RETRY_LIMITS);
+  let shortestMs = 0;
+  for (let pauseMs; (pauseMs = retries.failed(true, () => 0));) shortestMs += pauseMs;
+  expect(shortestMs).toBeGreaterThan(180_000);
+});
+
+test("completing an upload may take far longer than any other request", async () => {
+  const staged = await copyInto(open().stage("s3://data/slow"), [content]);
+  s3.inject("CompleteMultipartUpload", "late");
+  await open({ silenceMs: 200, maxTries: 1 }).publish(staged);
+  s3.inject("HeadObject", "late");
+  await expect(open({ silenceMs: 200, maxTries: 1 }).stat(FILE)).rejects.toThrow("no answer");
 });
 
 test("cancelling ends a request that hangs", async () => {
@@ -145,7 +170,9 @@ test("lists and deletes past 1,000 keys, retrying the keys that S3 failed to del
 
 test.each([
   [s3Error(404, "NoSuchBucket"), "SETUP_FAILED", /no bucket "data"/],
-  [s3Error(301, "PermanentRedirect", { "x-amz-bucket-region": "eu-west-1" }), "SETUP_FAILED", /region, eu-west-1/],
+  [s3Error(301, "PermanentRedirect", { "x-amz-bucket-region": "host.invalid/" }), "SETUP_FAILED", /301 Permanent/],
+  [s3Error(400, "KMS.DisabledException"), "ACCESS_DENIED", /KMS key cannot be used.*Disabled/],
+  [s3Error(403, "AccessDenied", {}, "with an explicit deny in a policy"), "ACCESS_DENIED", /no grant.*explicit deny/],
   [s3Error(400, "ExpiredToken"), "SETUP_FAILED", /Renew/],
   [s3Error(403, "InvalidAccessKeyId"), "SETUP_FAILED", /rejected the credentials/],
   [s3Error(403, "InvalidObjectState"), "ACCESS_DENIED", /archived/],
@@ -153,7 +180,7 @@ test.each([
 ])("set-up error %# says what to do, and is not retried", async (answer, code, message) => {
   s3.faultFor = () => answer;
   await expect(open().read(FILE)).rejects.toMatchObject(failure(code, message));
-  expect(s3.calls).toHaveLength(1);
+  expect(s3.calls.filter(({ headers }) => headers.authorization)).toHaveLength(1);
 });
 
 test("in a function, a denied write names the construct's prop", async () => {
@@ -163,11 +190,11 @@ test("in a function, a denied write names the construct's prop", async () => {
   await expect(open().write(FILE, content)).rejects.toMatchObject(denied);
 });
 
-test("missing credentials or region say what to set", async () => {
+test("missing credentials say what to set, and a region is not needed", async () => {
   for (const name of ["ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "REGION", "DEFAULT_REGION"])
     vi.stubEnv(`AWS_${name}`, undefined);
   vi.stubEnv("AWS_EC2_METADATA_DISABLED", "true");
   const read = (aws) => open({}, { aws: { ...s3.aws, ...aws } }).read(FILE);
   await expect(read({ credentials: undefined })).rejects.toMatchObject(failure("SETUP_FAILED", /AWS_PROFILE/));
-  await expect(read({ region: undefined })).rejects.toMatchObject(failure("SETUP_FAILED", /AWS_REGION/));
+  expect((await read({ region: undefined })).equals(content)).toBe(true);
 });
