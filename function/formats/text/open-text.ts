@@ -1,5 +1,4 @@
 import { canSplit } from "../../protocol/text-options.js";
-import { concatChunks } from "../../storage/concat-chunks.js";
 import { readUtf8 } from "./read-utf8.js";
 import type { TextSource } from "./text-source.js";
 
@@ -35,7 +34,9 @@ export async function withText<T>(source: TextSource, use: (text: OpenText) => P
       async head(maxBytes) {
         // A byte-order mark takes three bytes, and one more shows whether the file goes on.
         const start = { ...split, start: 0, end: Math.min(split.sizeBytes, maxBytes + 4) };
-        const bytes = await (isWholeFile ? peek(maxBytes + 1) : concatChunks(readUtf8({ ...source, split: start })));
+        const bytes = await (isWholeFile
+          ? peek(maxBytes + 1)
+          : readAtLeast(maxBytes + 1, readUtf8({ ...source, split: start })));
         return { bytes: bytes.subarray(0, maxBytes), isWholeFile: bytes.length <= maxBytes };
       },
       async *chunks() {
@@ -46,4 +47,15 @@ export async function withText<T>(source: TextSource, use: (text: OpenText) => P
   } finally {
     await reader.return?.();
   }
+}
+
+/** The start of a file that turns out to be gzip is all of that file, which may not fit in memory. */
+async function readAtLeast(minBytes: number, chunks: AsyncIterable<Buffer>): Promise<Buffer> {
+  const read: Buffer[] = [];
+  let sizeBytes = 0;
+  for await (const chunk of chunks) {
+    read.push(chunk);
+    if ((sizeBytes += chunk.length) >= minBytes) break;
+  }
+  return Buffer.concat(read);
 }

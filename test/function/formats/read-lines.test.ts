@@ -45,6 +45,14 @@ describe("each line belongs to exactly one split", () => {
     const gzipped = Buffer.concat([gzipSync("\ufeffone\ntw"), gzipSync("o\n")]);
     expect(await linesOf(gzipped, { name: "a.GZ", cuts: [5], chunkBytes: 7 })).toEqual(["one", "two"]);
     expect(await linesOf(gzipped, { compression: "gzip", cuts: [5] })).toEqual(["one", "two"]);
+    for (const [chunkBytes, cuts] of [
+      [1, []],
+      [7, [1, 5]],
+      [99, []],
+      [99, [30]],
+    ] as const) {
+      expect(await linesOf(gzipped, { name: "plain-name.txt", cuts, chunkBytes })).toEqual(["one", "two"]);
+    }
     expect(await linesOf("", { name: "a.gz" })).toEqual([]);
     const utf16 = Buffer.from("\ufeff\u0a0aé\r\n😀", "utf16le");
     expect(await linesOf(utf16, { encoding: "utf-16le", cuts: [3], chunkBytes: 3 })).toEqual(["\u0a0aé", "😀"]);
@@ -61,7 +69,7 @@ test.each([
   ["invalid bytes", Buffer.from("a\r\nb\rc\ncaf\xe9\n", "latin1"), { cuts: [4] }, /a\.txt, line 4: .*`encoding`/],
   ["UTF-16", Buffer.from("\ufeffa", "utf16le"), {}, /line 1: .*`encoding`/],
   ["half a UTF-16 unit", Buffer.of(97, 0, 97), { encoding: "utf-16le" }, /not valid utf-16le/],
-  ["gzip by another name", gzipSync("a"), {}, /`compression: "gzip"`/],
+  ["gzip that is said to be plain", gzipSync("a"), { compression: "none" }, /`compression: "gzip"`/],
   ["gzip cut short", gzipSync("a\n".repeat(999)).subarray(0, -5), { name: "a.gz" }, /not a complete gzip/],
 ])("refuses %s", async (_, content, options, message) => {
   await expect(linesOf(content, options)).rejects.toMatchObject(failure("BAD_DATA", message));
