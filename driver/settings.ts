@@ -45,7 +45,7 @@ export function resolveSettings(options: ContextOptions, backend: Backend): Sett
     functionName: backend.functionName,
     aws: options.aws,
     executor,
-    concurrency: options.concurrency ?? backend.defaultConcurrency,
+    concurrency: Math.min(options.concurrency ?? backend.defaultConcurrency, backend.maxConcurrency ?? Infinity),
     // About two seconds of download for a Lambda, and small enough to decode in the smallest of them.
     maxPartitionBytes: options.maxPartitionBytes ?? Math.min(256 * MiB, Math.floor(executor.memoryBytes / 8)),
     shufflePartitions: options.shufflePartitions,

@@ -12,6 +12,8 @@ export interface Backend {
   readonly functionName: string | undefined;
   readonly executor: ExecutorInfo;
   readonly defaultConcurrency: number;
+  /** The most invocations that this process can hold open, whatever the user asks for. */
+  readonly maxConcurrency?: number;
   readonly attemptTimeoutMs: number;
   /** Never rejects. Once `signal` is aborted, it gives the attempt a moment to stop, and then resolves regardless. */
   invoke(envelope: RequestEnvelope, signal: AbortSignal): Promise<Invocation>;

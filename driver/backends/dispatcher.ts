@@ -33,6 +33,8 @@ export class Dispatcher {
   readonly #parts: DispatcherParts;
   /** Dates must read in a task as they do on the driver. */
   readonly #timeZone = process.env.TZ ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  /** Text must be formatted and sorted in a task as it is on the driver. */
+  readonly #locale = new Intl.Collator().resolvedOptions().locale;
   readonly #linesPrinted = new Map<number, number>();
   #evicted: Location[] = [];
 
@@ -65,7 +67,8 @@ export class Dispatcher {
     const { settings, scratch, setup, workerAws } = this.#parts;
     const handover = await workerAws?.handover();
     const env = { TZ: this.#timeZone, ...handover?.env, ...settings.env };
-    return { ...order, scratch, env, aws: handover?.aws, setup: await setup?.parcel(), evict: this.#evicted };
+    const aws = { ...handover?.aws, requesterPays: settings.aws?.requesterPays };
+    return { ...order, scratch, env, locale: this.#locale, aws, setup: await setup?.parcel(), evict: this.#evicted };
   }
 
   #receive(order: TaskOrder, reply: TaskReply): AttemptResult {

@@ -13,7 +13,7 @@ const THROTTLED: Outcome = [
 const NOT_READY: Outcome = [
   "notReady",
   "SETUP_FAILED",
-  (name) => `The function "${name}" is still pending or being updated. Check its deployment.`,
+  (name) => `The function "${name}" is still pending, waking or being updated. Check its deployment.`,
 ];
 const UNREACHABLE: Outcome = ["unreachable", "TASK_FAILED", (name) => `The call to "${name}" failed.`];
 const BAD_CREDENTIALS = setUp(() => "AWS rejected the credentials. Refresh them, with `aws sso login` for example.");
@@ -25,7 +25,8 @@ const CRASHED: Outcome = ["crashed", "TASK_FAILED", () => "Its container's proce
 /** What the SDK throws. The first pattern that matches "<status> <name>: <message>" decides. */
 const THROWN: readonly (readonly [RegExp, Outcome])[] = [
   [/^429 |^\d+ (EC2Throttled|ENILimitReached|SubnetIPAddressLimitReached)Exception/, THROTTLED],
-  [/^\d+ Resource(Conflict|NotReady)Exception/, NOT_READY],
+  // A function that has been idle for weeks answers these while it wakes.
+  [/^\d+ (ResourceConflict|\w+NotReady|CodeArtifactUser(Pending|Deleted))Exception/, NOT_READY],
   [
     /^0 CredentialsProviderError/,
     setUp(() => "No AWS credentials were found. Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."),

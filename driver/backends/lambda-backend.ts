@@ -1,47 +1,51 @@
 import http from "node:http";
 import https from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
-import { GetAccountSettingsCommand, InvokeCommand, LambdaClient } from "@aws-sdk/client-lambda";
+import { InvokeCommand, LambdaClient } from "@aws-sdk/client-lambda";
 import type { ReplyEnvelope, RequestEnvelope } from "../../function/protocol/envelope.js";
 import { FlashoverError } from "../../function/protocol/errors.js";
 import type { ExecutorInfo } from "../../function/protocol/messages.js";
 import type { ContextOptions } from "../context-options.js";
-import { ON_FAILURE } from "../scheduler/failure-policy.js";
+import { ON_FAILURE, type Failure } from "../scheduler/failure-policy.js";
 import type { Backend, Invocation } from "./backend.js";
 import { checkVersion, FUNCTION_VERSION } from "./function-version.js";
+import { defaultConcurrencyFor, maxOpenInvocations, readQuota } from "./lambda-concurrency.js";
 import { failureOfFunctionError, failureOfThrown } from "./invoke-outcomes.js";
 
-/** Keep-alive probes stop a NAT from dropping a long invocation. There is no cap on sockets but the scheduler's. */
+/** Keep-alive probes stop a NAT from dropping a long invocation. */
 const AGENT_OPTIONS = { keepAlive: true, keepAliveMsecs: 30_000, maxFreeSockets: 1000 };
 /** Long enough for a stopped task to find its lease gone and reply, so that what it wrote can be removed after it. */
 const STOP_GRACE_MS = 3000;
 /** Lambda's own clock ends an attempt. This much later, its answer has been lost. */
 const DEADLINE_MARGIN_MS = 30_000;
-/** For a function that is pending or throttled. A new one in a VPC can take minutes. */
-const CONNECT_TIMEOUT_MS = 180_000;
+/** For a function that is pending, waking or throttled, or an outage of Lambda. Each can take minutes. */
+const CONNECT_TIMEOUT_MS = 300_000;
 const CONNECT_ATTEMPTS = 4;
-const CONCURRENCY = { whenQuotaIsUnknown: 100, shareOfQuota: 0.5, most: 1000 };
 
 /** Asks the function for its bucket and limits, which also proves the credentials and the version. */
 export async function connectToLambda(functionName: string, { aws, concurrency }: ContextOptions): Promise<Backend> {
+  const maxConcurrency = await maxOpenInvocations();
+  // The scheduler keeps to the limit too, but a stopped attempt holds its socket a little longer.
+  const agentOptions = { ...AGENT_OPTIONS, maxSockets: maxConcurrency };
   const client = new LambdaClient({
     region: aws?.region,
     endpoint: aws?.endpoint,
     credentials: aws?.credentials && { ...aws.credentials },
     // The SDK's retries would run a task again without the scheduler knowing.
     maxAttempts: 1,
-    requestHandler: { httpAgent: new http.Agent(AGENT_OPTIONS), httpsAgent: new https.Agent(AGENT_OPTIONS) },
+    requestHandler: { httpAgent: new http.Agent(agentOptions), httpsAgent: new https.Agent(agentOptions) },
   });
   try {
     const [executor, defaultConcurrency] = await Promise.all([
       describeExecutor(client, functionName),
-      concurrency ?? shareOfQuota(client),
+      concurrency ?? readQuota(client, functionName).then(defaultConcurrencyFor),
     ]);
     return {
       kind: "lambda",
       functionName,
       executor,
       defaultConcurrency,
+      maxConcurrency,
       attemptTimeoutMs: executor.timeoutMs + DEADLINE_MARGIN_MS,
       async invoke(envelope, signal) {
         const hangUp = new AbortController();
@@ -83,7 +87,7 @@ async function describeExecutor(client: LambdaClient, functionName: string): Pro
     const failure = invocation.failure ?? checkVersion(invocation.envelope, functionName);
     if (!failure) return (invocation as { envelope: ReplyEnvelope }).envelope.executor!;
     const { action } = ON_FAILURE[failure.kind];
-    if (action !== "backOff") failures++;
+    if (action !== "backOff" && !isOutage(failure)) failures++;
     const mayRetry = action !== "failStage" && failures < CONNECT_ATTEMPTS;
     if (mayRetry) await sleep(Math.min(5000, 100 * 2 ** tries));
     if (mayRetry && !deadline.aborted) continue;
@@ -92,13 +96,8 @@ async function describeExecutor(client: LambdaClient, functionName: string): Pro
   }
 }
 
-/** Reading the quota takes a permission that a driver need not have. */
-async function shareOfQuota(client: LambdaClient): Promise<number> {
-  const quota = await client.send(new GetAccountSettingsCommand(), { abortSignal: AbortSignal.timeout(5000) }).then(
-    ({ AccountLimit }) => AccountLimit?.UnreservedConcurrentExecutions,
-    () => undefined,
-  );
-  return quota
-    ? Math.min(CONCURRENCY.most, Math.ceil(quota * CONCURRENCY.shareOfQuota))
-    : CONCURRENCY.whenQuotaIsUnknown;
+/** A host that does not exist, or where nothing listens, is a wrong region or endpoint, and not worth a long wait. */
+function isOutage({ kind, cause }: Failure): boolean {
+  const { code } = (cause ?? {}) as NodeJS.ErrnoException;
+  return kind === "unreachable" && code !== "ENOTFOUND" && code !== "ECONNREFUSED";
 }

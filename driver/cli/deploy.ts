@@ -5,11 +5,13 @@ export const deploy: Command = {
   help: `Usage: flashover deploy [options]
 
 Creates or updates an executor with the AWS CDK, in the account and region of your credentials.
-Each run states the whole executor: a bucket that you leave out loses its grant.
+Each run states the whole executor: a bucket or a key that you leave out loses its grant.
 
   --function <name>    Default: FLASHOVER_FUNCTION, or "flashover"
   --read <s3://...>    A bucket or folder that jobs may read. Repeat it for more
   --write <s3://...>   A bucket or folder that jobs may read, write and delete. Repeat it for more
+  --read-key <arn>     A KMS key that encrypts what jobs read. Repeat it for more
+  --write-key <arn>    A KMS key that encrypts what jobs read and write. Repeat it for more
   --memory <MB>        Default: 3008
   --timeout <seconds>  Default: 900
   --reserve <tasks>    The function's reserved concurrency. Default: none
@@ -24,6 +26,8 @@ Whoever may invoke the function can run code with its role.`,
       function: { type: "string" },
       read: { type: "string", multiple: true },
       write: { type: "string", multiple: true },
+      "read-key": { type: "string", multiple: true },
+      "write-key": { type: "string", multiple: true },
       memory: { type: "string" },
       timeout: { type: "string" },
       reserve: { type: "string" },
@@ -39,6 +43,8 @@ Whoever may invoke the function can run code with its role.`,
       functionName,
       readBuckets: values.read?.map(checkFolder),
       writeBuckets: values.write?.map(checkFolder),
+      readKeys: values["read-key"]?.map(checkKey),
+      writeKeys: values["write-key"]?.map(checkKey),
       memorySize: wholeNumber("memory", values.memory, 128, 10_240),
       timeoutSeconds: wholeNumber("timeout", values.timeout, 1, 900),
       reservedConcurrency: wholeNumber("reserve", values.reserve, 1, 1_000_000),
@@ -55,4 +61,12 @@ Whoever may invoke the function can run code with its role.`,
 function checkFolder(path: string): string {
   if (/^(s3:\/\/)?[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](\/[^*?]*)?$/.test(path)) return path;
   throw new UsageError(`"${path}" is not a bucket or a folder in one. Write it like s3://my-bucket/logs.`);
+}
+
+/** A policy that names an alias grants nothing. */
+function checkKey(arn: string): string {
+  if (/^arn:[\w-]+:kms:[\w-]+:\d{12}:key\/[\w-]+$/.test(arn)) return arn;
+  throw new UsageError(
+    `"${arn}" is not the ARN of a KMS key. Write it like arn:aws:kms:us-east-1:111122223333:key/<id>, and not as an alias.`,
+  );
 }

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { GetAccountSettingsCommand, LambdaClient } from "@aws-sdk/client-lambda";
-import { FlashoverError, messageOf } from "../../function/protocol/errors.js";
+import { LambdaClient } from "@aws-sdk/client-lambda";
+import { FlashoverError } from "../../function/protocol/errors.js";
 import { formatBytes } from "../../function/protocol/format-bytes.js";
 import { createStore } from "../../function/storage/create-store.js";
 import { connectBackend } from "../backends/connect-backend.js";
 import { FUNCTION_VERSION } from "../backends/function-version.js";
 import { failureOfThrown } from "../backends/invoke-outcomes.js";
+import { readQuota, type Quota } from "../backends/lambda-concurrency.js";
 import { createContext } from "../index.js";
 import { executorName, parse, type Command } from "./command.js";
 
@@ -46,7 +47,7 @@ async function* examine(functionName: string): AsyncIterable<Finding> {
     const { memoryBytes, timeoutMs, architecture, root } = backend.executor;
     yield ["ok", check, `${functionName}: ${formatBytes(memoryBytes)}, ${timeoutMs / 1000} s, ${architecture}`];
     yield ["ok", "versions", `The driver and the function are both ${FUNCTION_VERSION}`];
-    yield await checkQuota(client);
+    yield checkQuota(await readQuota(client, functionName));
 
     check = "bucket";
     await roundTrip(`${root}/scratch/doctor-${randomUUID()}`);
@@ -62,17 +63,14 @@ async function* examine(functionName: string): AsyncIterable<Finding> {
   }
 }
 
-async function checkQuota(client: LambdaClient): Promise<Finding> {
-  try {
-    const { AccountLimit } = await client.send(new GetAccountSettingsCommand());
-    const quota = AccountLimit?.UnreservedConcurrentExecutions ?? 0;
-    if (quota >= LOW_QUOTA) return ["ok", "quota", `${quota} concurrent executions are unreserved`];
-    const fix = 'Ask for more in Service Quotas, under Lambda\'s "Concurrent executions".';
-    return ["warn", "quota", `Only ${quota} tasks can run at once. ${fix}`];
-  } catch (error) {
-    const fix = "Allow lambda:GetAccountSettings, or set the `concurrency` option.";
-    return ["warn", "quota", `Cannot read it (${messageOf(error)}). ${fix}`];
+function checkQuota({ reserved, unreserved }: Quota): Finding {
+  if (reserved) return ["ok", "quota", `${reserved} concurrent executions are reserved for the function`];
+  if (unreserved === undefined) {
+    return ["warn", "quota", "Cannot read it. Allow lambda:GetAccountSettings, or set the `concurrency` option."];
   }
+  if (unreserved >= LOW_QUOTA) return ["ok", "quota", `${unreserved} concurrent executions are unreserved`];
+  const fix = 'Ask for more in Service Quotas, under Lambda\'s "Concurrent executions".';
+  return ["warn", "quota", `Only ${unreserved} tasks can run at once. ${fix}`];
 }
 
 async function roundTrip(location: string): Promise<void> {

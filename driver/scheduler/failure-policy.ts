@@ -19,8 +19,9 @@ export type FailureKind =
 type Policy =
   /** Narrows the window, and spends no attempt. */
   | { readonly action: "backOff" }
-  /** The delay doubles with each failure of the task. */
-  | { readonly action: "retry"; readonly delayMs: number }
+  | { readonly action: "retry" }
+  /** Retries after a growing delay. See `OUTAGE`. */
+  | { readonly action: "waitOutOutage" }
   /** Retries in pieces. A task that cannot be cut gets one more try, in case its container was to blame. */
   | { readonly action: "split" }
   | { readonly action: "failStage" };
@@ -28,12 +29,28 @@ type Policy =
 export const ON_FAILURE: Readonly<Record<FailureKind, Policy>> = {
   throttled: { action: "backOff" },
   notReady: { action: "backOff" },
-  unreachable: { action: "retry", delayMs: 200 },
-  crashed: { action: "retry", delayMs: 0 },
-  threw: { action: "retry", delayMs: 0 },
+  unreachable: { action: "waitOutOutage" },
+  crashed: { action: "retry" },
+  threw: { action: "retry" },
   exhausted: { action: "split" },
   permanent: { action: "failStage" },
 };
+
+/**
+ * An outage is not the task's fault, so three unanswered calls spend one attempt. The first spends it, because it may
+ * have run: with `maxAttempts: 1` nothing runs twice. The default of 4 gives nine retries over two to three minutes.
+ */
+const OUTAGE = { callsPerAttempt: 3, firstDelayMs: 250, maxDelayMs: 64_000 };
+
+export function attemptsSpent({ failures, unanswered }: { failures: number; unanswered: number }): number {
+  return failures - unanswered + Math.ceil(unanswered / OUTAGE.callsPerAttempt);
+}
+
+/** It doubles each time. Launches that failed together get up to half as much again, so they do not return together. */
+export function outageDelayMs(unanswered: number, launchId: number): number {
+  const jitter = (launchId * 0.618) % 1;
+  return Math.min(OUTAGE.maxDelayMs, OUTAGE.firstDelayMs * 2 ** (unanswered - 1)) * (1 + jitter / 2);
+}
 
 export interface Failure {
   readonly kind: FailureKind;

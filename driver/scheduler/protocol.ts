@@ -26,11 +26,17 @@ export interface ScheduledTask {
   readonly input: unknown;
 }
 
+export interface LaunchEnd {
+  readonly launchId: number;
+  /** The share of the attempt's requests that S3 answered with SlowDown, if it lived to report them. */
+  readonly refusedShare?: number;
+}
+
 export type SchedulerEvent = { readonly nowMs: number } & (
   | ({ readonly type: "submitted" } & Submission)
   | { readonly type: "cancelled"; readonly stageId: number }
-  | { readonly type: "succeeded"; readonly launchId: number; readonly awaitedUserCode: boolean }
-  | { readonly type: "failed"; readonly launchId: number; readonly failure: Failure }
+  | ({ readonly type: "succeeded"; readonly awaitedUserCode: boolean } & LaunchEnd)
+  | ({ readonly type: "failed"; readonly failure: Failure } & LaunchEnd)
   | { readonly type: "woke" }
 );
 

@@ -1,6 +1,6 @@
-import { ON_FAILURE, type Failure } from "./failure-policy.js";
+import { attemptsSpent, ON_FAILURE, outageDelayMs, type Failure } from "./failure-policy.js";
 import { LaunchWindow } from "./launch-window.js";
-import type { Command, SchedulerEvent, SchedulerLimits } from "./protocol.js";
+import type { Command, LaunchEnd, SchedulerEvent, SchedulerLimits } from "./protocol.js";
 import { StageState, type TaskState } from "./stage-state.js";
 
 /** Deadlines, delays and stragglers are checked this often while any stage is running. */
@@ -66,14 +66,23 @@ export class Scheduler {
       case "cancelled":
         return this.#removeStage(event.stageId);
       case "succeeded":
+        this.#noteRefusals(event);
         return this.#succeed(event.launchId, event.awaitedUserCode);
       case "failed":
+        this.#noteRefusals(event);
         return this.#fail({ type: "reject", launchId: event.launchId }, event.failure);
       case "woke":
         this.#willWake = false;
         for (const stage of this.#stages.values()) stage.releaseDelayed(this.#nowMs);
         return this.#enforceDeadlines();
     }
+  }
+
+  #noteRefusals({ launchId, refusedShare }: LaunchEnd): void {
+    const running = this.#running.get(launchId);
+    if (!running || refusedShare === undefined) return;
+    const { stage, startedAtMs } = running;
+    stage.storeWindow.attemptEnded(refusedShare, stage.running, startedAtMs, this.#nowMs);
   }
 
   #succeed(launchId: number, awaitedUserCode: boolean): void {
@@ -107,14 +116,13 @@ export class Scheduler {
 
     this.#window.relieved();
     task.failures++;
+    if (policy.action === "waitOutOutage") task.unanswered++;
     if (policy.action === "failStage") return giveUp();
     if (task.running.size > 0) return;
-    if (task.failures >= this.#limits.maxAttempts) return giveUp();
-    if (policy.action === "retry") {
-      return stage.requeue(
-        task,
-        policy.delayMs > 0 ? this.#nowMs + policy.delayMs * 2 ** (task.failures - 1) : undefined,
-      );
+    if (attemptsSpent(task) >= this.#limits.maxAttempts) return giveUp();
+    if (policy.action === "retry") return stage.requeue(task);
+    if (policy.action === "waitOutOutage") {
+      return stage.requeue(task, this.#nowMs + outageDelayMs(task.unanswered, command.launchId));
     }
 
     const into = stage.split(task);

@@ -9,7 +9,7 @@ import { HotKeyTally } from "./hot-key-tally.js";
 import type { Launch } from "./protocol.js";
 
 /** The part of a request that says which work to do. The rest is the same for every task of a context. */
-export type TaskOrder = Omit<TaskRequest, "scratch" | "env" | "setup" | "evict" | "aws">;
+export type TaskOrder = Omit<TaskRequest, "scratch" | "env" | "locale" | "setup" | "evict" | "aws">;
 
 /** One stage's place in the scratch data, and what its winners have replied. */
 export class StageRun<K extends WorkKind> {

@@ -1,6 +1,6 @@
 import type { TaskReply } from "../../function/protocol/messages.js";
 import type { WorkKind } from "../../function/protocol/work.js";
-import type { Location, ObjectStore } from "../../function/storage/object-store.js";
+import type { Location, ObjectStore, StoreUsage } from "../../function/storage/object-store.js";
 import type { StageResult, StageSpec } from "../engine.js";
 import type { AttemptOutcome, Emit } from "../reports/events.js";
 import type { Scratch } from "../scratch.js";
@@ -177,11 +177,12 @@ export class StageRunner {
 
   #land(flight: Flight, result: AttemptResult): void {
     const { launchId } = flight.launch;
+    const end = { launchId, refusedShare: result.reply && refusedShareOf(result.reply.report.metrics.store) };
     flight.result = result;
     this.#parts.checkBudget();
     if (flight.stop.signal.aborted) this.#conclude(flight, flight.missedDeadline ? "failed" : "abandoned");
-    else if (result.failure) this.#step({ type: "failed", launchId, failure: result.failure });
-    else this.#step({ type: "succeeded", launchId, awaitedUserCode: result.reply.report.awaitedUserCode });
+    else if (result.failure) this.#step({ type: "failed", ...end, failure: result.failure });
+    else this.#step({ type: "succeeded", ...end, awaitedUserCode: result.reply.report.awaitedUserCode });
   }
 
   #accept(flight: Flight): void {
@@ -211,4 +212,8 @@ export class StageRunner {
     });
     if (verdict !== "won" && didRun) this.#parts.scratch.discard(stage.run.order(launch).folder);
   }
+}
+
+function refusedShareOf({ gets, puts, slowDowns }: StoreUsage): number {
+  return slowDowns ? slowDowns / (slowDowns + gets + puts) : 0;
 }

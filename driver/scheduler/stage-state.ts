@@ -1,4 +1,5 @@
 import type { ScheduledTask, Submission } from "./protocol.js";
+import { StoreWindow } from "./store-window.js";
 
 /** Stragglers are looked for once this share of a stage is done, and take this many times its median. */
 const DONE_SHARE_TO_SPECULATE = 0.5;
@@ -8,6 +9,8 @@ export interface TaskState extends ScheduledTask {
   /** Attempts started, those of the task that it was cut from included. */
   attempts: number;
   failures: number;
+  /** Those of its failures in which Lambda gave no answer. */
+  unanswered: number;
   /** It ran out of something once, and could not be cut. */
   wasExhausted: boolean;
   wasCopied: boolean;
@@ -17,6 +20,7 @@ export interface TaskState extends ScheduledTask {
 /** A stage's tasks that have no winner yet. Each is ready, delayed or running. */
 export class StageState {
   readonly submission: Submission;
+  readonly storeWindow = new StoreWindow();
   maySpeculate: boolean;
   running = 0;
   /** The next to launch is last. */
@@ -38,7 +42,7 @@ export class StageState {
   }
 
   get hasRoom(): boolean {
-    return this.running < this.submission.maxTasks;
+    return this.running < Math.min(this.submission.maxTasks, this.storeWindow.size);
   }
 
   get canLaunch(): boolean {
@@ -69,11 +73,12 @@ export class StageState {
   split(task: TaskState): number[] {
     const inputs = this.submission.split(task.input);
     if (inputs.length < 2) return [];
-    const { attempts, failures } = task;
+    const { attempts, failures, unanswered } = task;
     const pieces = inputs.map((input, index) => ({
       ...newTask(this.#nextTaskId++, [...task.path, index], input),
       attempts,
       failures,
+      unanswered,
     }));
     this.#ready.push(...pieces.toReversed());
     this.#unfinished += pieces.length - 1;
@@ -90,5 +95,15 @@ export class StageState {
 }
 
 function newTask(id: number, path: readonly number[], input: unknown): TaskState {
-  return { id, path, input, attempts: 0, failures: 0, wasExhausted: false, wasCopied: false, running: new Set() };
+  return {
+    id,
+    path,
+    input,
+    attempts: 0,
+    failures: 0,
+    unanswered: 0,
+    wasExhausted: false,
+    wasCopied: false,
+    running: new Set(),
+  };
 }

@@ -45,6 +45,10 @@ function permissionsFor({ method, url }: IncomingMessage, body: Buffer): Omit<Ca
   const { pathname, searchParams } = new URL(url!, "http://proxy");
   const invoked = /^\/[\d-]+\/functions\/([^/]+)\/invocations$/.exec(pathname)?.[1];
   if (invoked) return [{ operation: "Invoke", action: "lambda:InvokeFunction", resource: invoked }];
+  const reserving = /^\/[\d-]+\/functions\/([^/]+)\/concurrency$/.exec(pathname)?.[1];
+  if (reserving) {
+    return [{ operation: "GetFunctionConcurrency", action: "lambda:GetFunctionConcurrency", resource: reserving }];
+  }
   if (/^\/[\d-]+\/account-settings/.test(pathname)) {
     return [{ operation: "GetAccountSettings", action: "lambda:GetAccountSettings", resource: "*" }];
   }

@@ -37,6 +37,8 @@ export async function startStubLambda(root: string) {
     architecture: "x64",
   };
   const server = createServer({ keepAliveTimeout: 60_000 }, async (request, response) => {
+    if (request.url!.endsWith("/concurrency"))
+      return void response.end(JSON.stringify({ ReservedConcurrentExecutions: stub.reserved }));
     if (request.method === "GET")
       return void response.end(JSON.stringify({ AccountLimit: { UnreservedConcurrentExecutions: 10 } }));
     const { version, task } = (await json(request)) as { version: string; task?: unknown };
@@ -55,6 +57,7 @@ export async function startStubLambda(root: string) {
       functionName: "stub",
       aws: { endpoint, region: "us-east-1", credentials: { accessKeyId: "test", secretAccessKey: "test" } },
     },
+    reserved: undefined as number | undefined,
     onTask: usually,
     onHello: usually,
     stop: () => void server.close().closeAllConnections(),

@@ -1,4 +1,5 @@
 import { seededRandom } from "../../../function/rdd/seeded-random.js";
+import { PrefixModel } from "./prefix-model.js";
 import type { VirtualClock } from "./virtual-clock.js";
 
 /** Quotas and limits are AWS's published ones. The latencies and the speed of work are assumptions. */
@@ -12,13 +13,7 @@ export const MODEL = {
   workBytesPerMs: 25e6 / 1000,
   /** One in this many containers is slow, by this factor, for one task. */
   straggler: { oneIn: 500, factor: 5 },
-  getMs: 14,
-  putMs: 40,
-  /** One in this many requests is slow. A read is then re-issued, which bounds its delay. */
-  tail: { oneIn: 100, ms: 250 },
   parallelReads: 16,
-  /** All scratch data is taken to share one partition of the bucket, which is the worst case. */
-  perSecond: { gets: 5500, puts: 3500 },
 };
 
 export interface Work {
@@ -31,14 +26,16 @@ export interface Work {
 
 /** Lambda and S3, reduced to how long they take and when they refuse. */
 export class CloudModel {
-  readonly totals = { invocations: 0, throttles: 0, coldStarts: 0, gets: 0, puts: 0 };
+  readonly totals = { invocations: 0, throttles: 0, coldStarts: 0 };
+  /** All data is taken to share one prefix of one bucket, which is the worst case. */
+  readonly prefix: PrefixModel;
   readonly #clock: VirtualClock;
   readonly #random = seededRandom(1);
   readonly #warm: string[] = [];
-  readonly #busyUntilMs = { gets: 0, puts: 0 };
   #running = 0;
 
   constructor(clock: VirtualClock) {
+    this.prefix = new PrefixModel(clock);
     this.#clock = clock;
   }
 
@@ -54,33 +51,29 @@ export class CloudModel {
     this.totals.invocations++;
 
     const slowdown = this.#random() * MODEL.straggler.oneIn < 1 ? MODEL.straggler.factor : 1;
-    const readMs = Math.max(
-      this.#requestsMs("gets", work.gets, MODEL.getMs, MODEL.parallelReads),
-      work.readBytes / MODEL.networkBytesPerMs,
-    );
-    const writeMs = Math.max(
-      this.#requestsMs("puts", work.puts, MODEL.putMs, 1),
-      work.writtenBytes / MODEL.networkBytesPerMs,
-    );
-    const startedAtMs = this.#clock.nowMs + (coldStartMs ?? 0);
-    await this.#clock.sleep(
-      (coldStartMs ?? 0) + readMs + (slowdown * work.processedBytes) / MODEL.workBytesPerMs + writeMs,
-      signal,
-    );
+    await this.#clock.sleep(coldStartMs ?? 0, signal);
+    const startedAtMs = this.#clock.nowMs;
+    const reads = await this.#transfer("gets", work.gets, MODEL.parallelReads, work.readBytes, signal);
+    let writes = { requests: 0, slowDowns: 0, gaveUp: false };
+    if (!reads.gaveUp) {
+      await this.#clock.sleep((slowdown * work.processedBytes) / MODEL.workBytesPerMs, signal);
+      writes = await this.#transfer("puts", work.puts, 1, work.writtenBytes, signal);
+    }
     this.#running--;
     this.#warm.push(containerId);
-    return { containerId, coldStartMs, durationMs: Math.max(0, this.#clock.nowMs - startedAtMs) };
+    return {
+      report: { containerId, coldStartMs, durationMs: this.#clock.nowMs - startedAtMs },
+      usage: { ...work, gets: reads.requests, puts: writes.requests, slowDowns: reads.slowDowns + writes.slowDowns },
+      gaveUp: reads.gaveUp || writes.gaveUp,
+    };
   }
 
-  /** The longer of a task's own rounds of requests and their wait in the bucket's queue. */
-  #requestsMs(kind: "gets" | "puts", count: number, usualMs: number, atOnce: number) {
-    this.totals[kind] += count;
-    const { nowMs } = this.#clock;
-    this.#busyUntilMs[kind] = Math.max(nowMs, this.#busyUntilMs[kind]) + (1000 * count) / MODEL.perSecond[kind];
-    let ownMs = 0;
-    for (let left = count; left > 0; left -= atOnce) {
-      ownMs += usualMs + (this.#random() * MODEL.tail.oneIn < Math.min(left, atOnce) ? MODEL.tail.ms : 0);
-    }
-    return Math.max(ownMs, count === 0 ? 0 : this.#busyUntilMs[kind] - nowMs);
+  /** Takes the longer of the requests' time and the network's. */
+  async #transfer(kind: "gets" | "puts", count: number, atOnce: number, bytes: number, signal: AbortSignal) {
+    const [served] = await Promise.all([
+      this.prefix.serve(kind, count, atOnce, signal),
+      this.#clock.sleep(bytes / MODEL.networkBytesPerMs, signal),
+    ]);
+    return served;
   }
 }

@@ -101,17 +101,25 @@ export async function simulate({ maps, bytes, transform }) {
   const reporting = await startReporting({ settings, runId: "simulated", store });
   const { emit } = reporting;
 
+  let attemptsLost = 0;
   async function attempt(order, signal) {
     const { work, output } = imagineTask(order, unpack(objects.get(order.plan)), shipper);
     const ran = await cloud.invoke(work, signal);
     if (!ran) return { failure: { kind: "throttled", code: "THROTTLED", message: "throttled" } };
     const report = {
-      ...ran,
+      ...ran.report,
       peakRssBytes: 0,
       console: [],
       awaitedUserCode: false,
-      metrics: { ...emptyMetrics(), store: work },
+      metrics: { ...emptyMetrics(), store: ran.usage },
     };
+    if (ran.gaveUp) {
+      attemptsLost++;
+      return {
+        reply: { ok: false, report },
+        failure: { kind: "threw", code: "STORAGE_UNAVAILABLE", message: "SlowDown" },
+      };
+    }
     // Through the wire format, so that the driver holds what it really would.
     return { reply: unpack(pack({ ok: true, output, deltas: [], report })) };
   }
@@ -153,6 +161,8 @@ export async function simulate({ maps, bytes, transform }) {
   const stored = await clock.run(jobs.run("simulated", undefined, (job) => storePartitions(transform(input), job)));
   return {
     ...cloud.totals,
+    ...cloud.prefix.totals,
+    attemptsLost,
     seconds: clock.nowMs / 1000,
     costUsd: reporting.costUsd(),
     outputBytes: total(stored.partitions.map((partition) => partition.bytes)),

@@ -14,6 +14,7 @@ export class VirtualClock {
 
   sleep(ms: number, signal?: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
+      if (signal?.aborted) return resolve();
       this.setTimer(resolve, ms);
       signal?.addEventListener("abort", () => resolve());
     });

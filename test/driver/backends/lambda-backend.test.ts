@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { failureOf, newLocalFolder, startContext } from "../../support/context.js";
+import { outputOf } from "../../support/run-program.js";
 import { startStubLambda } from "../../support/stub-lambda.js";
 
 const thrown = (status, name) => ({ status, headers: { "x-amzn-errortype": name }, body: { message: "said AWS" } });
@@ -34,6 +35,8 @@ test.each([
   thrown(429, "TooManyRequestsException"),
   thrown(409, "ResourceConflictException"),
   thrown(502, "ResourceNotReadyException"),
+  thrown(409, "CodeArtifactUserPendingException"),
+  thrown(502, "ENINotReadyException"),
 ])("$headers waits, and spends no attempt", async (answer) => {
   expect(await runWith(answer, 2)).toEqual({ error: undefined, calls: 3, attempts: 1 });
 });
@@ -44,8 +47,6 @@ test("throttling has a deadline of its own", async () => {
 });
 
 test.each([
-  [thrown(500, "ServiceException"), "TASK_FAILED", /said AWS/],
-  ["reset", "TASK_FAILED", /call to "stub" failed/],
   [functionError("Runtime.ExitError", "exit status 1"), "TASK_FAILED", /exit status 1/],
   [functionError("Runtime.ExitError", "Runtime exited with error: signal: killed"), "OUT_OF_MEMORY", /memorySize/],
   [functionError("Runtime.OutOfMemory"), "OUT_OF_MEMORY", /memorySize/],
@@ -55,6 +56,17 @@ test.each([
   expect(await runWith(answer, Infinity)).toMatchObject({
     calls: 2,
     error: { code, message: expect.stringMatching(message) },
+  });
+});
+
+test.each([
+  [thrown(500, "ServiceException"), /said AWS/],
+  ["reset", /call to "stub" failed/],
+])("%j is an outage, which the scheduler alone waits out", async (answer, message) => {
+  expect(await runWith(answer, 2)).toEqual({ error: undefined, calls: 3, attempts: 3 });
+  expect(await runWith(answer, Infinity, { maxAttempts: 1 })).toMatchObject({
+    calls: 1,
+    error: { code: "TASK_FAILED", message: expect.stringMatching(message) },
   });
 });
 
@@ -85,18 +97,25 @@ test.each([
   expect(await failureOf(startContext(stub.options))).toMatchObject(error);
 });
 
-test("connecting waits for a pending function, and takes half of the account's quota", async () => {
-  const stub = await startStub();
-  const hellos = [thrown(409, "ResourceConflictException")];
+test.each([
+  [
+    "a pending function, and takes half of the account's quota",
+    [thrown(409, "ResourceConflictException")],
+    undefined,
+    5,
+  ],
+  ["an outage to end, and takes the function's reservation", Array(4).fill(thrown(500, "ServiceException")), 12, 12],
+])("connecting waits for %s", async (_, hellos, reserved, expected) => {
+  const stub = Object.assign(await startStub(), { reserved });
   let [open, most] = [0, 0];
   stub.onHello = () => hellos.shift();
   stub.onTask = async () => {
     most = Math.max(most, ++open);
-    await vi.waitFor(() => expect(most).toBeGreaterThanOrEqual(5), 20_000);
+    await vi.waitFor(() => expect(most).toBeGreaterThanOrEqual(expected), 20_000);
     open--;
   };
   await (await startContext({ ...stub.options, concurrency: undefined })).range(0, 30, 30).collect();
-  expect(most).toBe(5);
+  expect(most).toBe(expected);
 });
 
 test.each([
@@ -129,4 +148,21 @@ test("the driver holds 1,000 invocations open at once", async () => {
   const sc = await startContext({ ...stub.options, concurrency: 1000, maxAttempts: 1 });
   await sc.range(0, 1000, 1000).collect();
   expect(waiting).toHaveLength(1000);
+});
+
+test.runIf(process.platform === "linux")("a driver opens no more invocations than it has descriptors for", async () => {
+  const stub = await startStub();
+  const waiting = [];
+  let most = 0;
+  stub.onTask = () =>
+    new Promise((answer) => {
+      most = Math.max(most, waiting.push(answer));
+      if (waiting.length === 576) setTimeout(() => waiting.splice(0).forEach((each) => each()), 100);
+    });
+  const options = { ...stub.options, concurrency: 2000, maxAttempts: 1, history: false };
+  const program = `import { createContext } from "flashover";
+    const sc = await createContext(${JSON.stringify(options)});
+    await sc.range(0, 1152, 1152).collect().finally(() => sc.stop());`;
+  await outputOf("sh", ["-c", 'ulimit -n 1024 && exec "$0" --input-type=module -e "$1"', process.execPath, program]);
+  expect(most).toBe(576);
 });

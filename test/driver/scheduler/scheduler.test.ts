@@ -65,12 +65,31 @@ describe("failures", () => {
     expect(types(fail(0, "permanent"))).toEqual(["reject", "failStage"]);
   });
 
-  test("an unreachable function is retried after a growing delay", () => {
-    const { submit, fail, wait } = drive();
-    submit(1);
-    expect([fail(0, "unreachable"), wait(199), wait(1), fail(1, "unreachable"), wait(399), wait(1)].map(types)).toEqual(
-      [["reject"], [], ["launch"], ["reject"], [], ["launch"]],
-    );
+  /** When each call is made, in seconds, while none is answered. */
+  function callsInOutage(limits, tasks = 1) {
+    const { submit, fail, wait } = drive(limits);
+    const calls = [];
+    for (let commands = submit(tasks), tenths = 0; !types(commands).includes("failStage");) {
+      const launches = commands.filter(({ type }) => type === "launch");
+      calls.push(...launches.map(({ task }) => ({ task: task.id, atS: tenths / 10 })));
+      commands =
+        launches.length > 0 ? launches.flatMap(({ launchId }) => fail(launchId, "unreachable")) : (tenths++, wait(100));
+    }
+    return calls;
+  }
+
+  test("an outage of Lambda is borne for two minutes, though the first retry is quick", () => {
+    const times = callsInOutage({}).map(({ atS }) => atS);
+    expect(times).toHaveLength(10);
+    expect(times[1]).toBeLessThan(0.5);
+    expect(times[9]).toBeGreaterThan(126);
+    expect(callsInOutage({ maxAttempts: 1 })).toHaveLength(1);
+  });
+
+  test("tasks that an outage failed together come back apart", () => {
+    const calls = callsInOutage({}, 4);
+    const sixthCalls = [0, 1, 2, 3].map((id) => calls.filter(({ task }) => task === id)[5].atS);
+    expect(new Set(sixthCalls).size).toBe(4);
   });
 
   test("a task that misses its own deadline is split, and one that cannot be gets one more try", () => {
@@ -95,6 +114,21 @@ describe("throttling", () => {
     expect(types([...fail(3, "throttled"), ...fail(2, "throttled")])).toEqual(["reject", "reject"]);
     expect(succeed(0)).toMatchObject([{ type: "accept" }, { type: "launch", attempt: 0, task: { id: 2 } }]);
     expect(types(wait(500))).toEqual(["launch", "launch"]);
+  });
+
+  test("SlowDown narrows its stage once for each round, until attempts get through again", () => {
+    const { scheduler, submit } = drive({ concurrency: 100 });
+    const running = submit(5000);
+    let nowMs = 0;
+    const finishRound = (refusedShare) => {
+      nowMs += 1000;
+      for (const { launchId } of running.splice(0)) {
+        const commands = scheduler.step({ type: "succeeded", launchId, refusedShare, nowMs: nowMs++ });
+        running.push(...commands.filter(({ type }) => type === "launch"));
+      }
+      return running.length;
+    };
+    expect([0.3, 0.8, 0.8, 0, 0, 0].map(finishRound)).toEqual([100, 75, 57, 71, 89, 100]);
   });
 
   test("fails a stage only when nothing has run for its own deadline", () => {
