@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
 import { ContainerCache } from "./container-cache.js";
 import type { ContainerLimits } from "./protocol/messages.js";
 
@@ -18,8 +17,6 @@ export class Container {
     this.limits = limits;
     this.cache = new ContainerCache(Math.floor(limits.memoryBytes * CACHE_SHARE));
     this.tempFolder = tempFolder;
-    // Lambda keeps /tmp when it restarts a process that crashed.
-    rmSync(tempFolder, { recursive: true, force: true });
   }
 
   /** How long the process took to start, the first time that this is asked. */

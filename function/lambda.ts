@@ -1,4 +1,4 @@
-import { statfsSync } from "node:fs";
+import { readdirSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Container } from "./container.js";
@@ -9,15 +9,24 @@ import type { ExecutorInfo } from "./protocol/messages.js";
 /** Lambda gives one vCPU for this much memory, whatever `os.cpus()` says. */
 const MEGABYTES_PER_CPU = 1769;
 
+const TASKS_FOLDER = "flashover-tasks";
+/** Such as "core.node.8", which a process leaves when its heap is full. It is as large as the heap was. */
+const CORE_DUMP = /^core(\..+)?\.\d+$|^core$/;
+
+// Lambda keeps /tmp when it restarts a process that crashed. What else is there may be a layer's, and is left alone.
+for (const name of readdirSync(tmpdir())) {
+  if (name === TASKS_FOLDER || CORE_DUMP.test(name)) rmSync(join(tmpdir(), name), { recursive: true, force: true });
+}
+
 const memoryMb = Number(process.env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE);
 const disk = statfsSync(tmpdir());
 const container = new Container(
   {
     memoryBytes: memoryMb * 2 ** 20,
-    tempBytes: disk.blocks * disk.bsize,
+    tempBytes: disk.bavail * disk.bsize,
     cpus: Math.ceil(memoryMb / MEGABYTES_PER_CPU),
   },
-  join(tmpdir(), "flashover-tasks"),
+  join(tmpdir(), TASKS_FOLDER),
 );
 
 interface LambdaContext {

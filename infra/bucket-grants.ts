@@ -1,6 +1,9 @@
+import { Arn, Stack } from "aws-cdk-lib";
 import { Grant, type IGrantable } from "aws-cdk-lib/aws-iam";
+import type { IKey } from "aws-cdk-lib/aws-kms";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
 import { FlashoverError } from "../function/protocol/errors.js";
+import { isDirectoryBucket } from "../function/storage/location.js";
 
 /** A whole bucket, or the keys in it that start with `prefix`, such as "logs/". */
 export type BucketAccess = IBucket | { readonly bucket: IBucket; readonly prefix: string };
@@ -32,11 +35,34 @@ export function grantBucket(grantee: IGrantable, level: AccessLevel, access: Buc
       `The prefix "${prefix}" is not the start of a key. Write it like "logs/", without a leading slash or wildcards.`,
     );
   }
+  if (bucket.encryptionKey) grantKey(grantee, level, bucket.encryptionKey);
+  if (isDirectoryBucket(bucket.bucketName)) return grantSession(grantee, level, bucket, prefix);
   const grant = (actions: readonly string[], arn: string): Grant =>
     Grant.addToPrincipal({ grantee, actions: [...actions], resourceArns: [arn] });
   grant(ACTIONS[level].bucket, bucket.bucketArn);
   grant(ACTIONS[level].objects, bucket.arnForObjects(`${prefix}*`));
   // Given s3://bucket/logs, a job first asks whether "logs" is a file.
   if (prefix.endsWith("/")) grant(ACTIONS.read.objects, bucket.arnForObjects(prefix.slice(0, -1)));
-  bucket.encryptionKey?.grant(grantee, ...ACTIONS[level].key);
+}
+
+export function grantKey(grantee: IGrantable, level: AccessLevel, key: IKey): void {
+  key.grant(grantee, ...ACTIONS[level].key);
+}
+
+/** A directory bucket knows one action, which opens a session on all of it. */
+function grantSession(grantee: IGrantable, level: AccessLevel, bucket: IBucket, prefix: string): void {
+  const { bucketName, env } = bucket;
+  if (prefix !== "") {
+    throw new FlashoverError(
+      "INVALID_ARGUMENT",
+      `Access to the directory bucket "${bucketName}" cannot be limited to "${prefix}". Grant the whole bucket.`,
+    );
+  }
+  const name = { service: "s3express", resource: "bucket", resourceName: bucketName };
+  Grant.addToPrincipal({
+    grantee,
+    actions: ["s3express:CreateSession"],
+    resourceArns: [Arn.format({ ...name, account: env.account, region: env.region }, Stack.of(bucket))],
+    conditions: level === "read" ? { StringEquals: { "s3express:SessionMode": "ReadOnly" } } : undefined,
+  });
 }

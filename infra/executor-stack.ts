@@ -1,4 +1,5 @@
 import { App, CfnOutput, CliCredentialsStackSynthesizer, Duration, Stack } from "aws-cdk-lib";
+import { Key, type IKey } from "aws-cdk-lib/aws-kms";
 import { Architecture } from "aws-cdk-lib/aws-lambda";
 import { Bucket } from "aws-cdk-lib/aws-s3";
 import type { BucketAccess } from "./bucket-grants.js";
@@ -11,6 +12,9 @@ export interface Deployment {
   /** Each is `bucket`, `bucket/folder` or `s3://bucket/folder`. */
   readonly readBuckets?: readonly string[];
   readonly writeBuckets?: readonly string[];
+  /** The ARNs of KMS keys. */
+  readonly readKeys?: readonly string[];
+  readonly writeKeys?: readonly string[];
   readonly memorySize?: number;
   readonly timeoutSeconds?: number;
   readonly reservedConcurrency?: number;
@@ -32,10 +36,13 @@ export function synthesizeExecutor(deployment: Deployment, outdir?: string): voi
     const bucket = Bucket.fromBucketName(stack, `Data${stack.node.children.length}`, name);
     return { bucket, prefix: folders.join("/").replace(/[^/]$/, "$&/") };
   };
+  const keyOf = (arn: string): IKey => Key.fromKeyArn(stack, `Key${stack.node.children.length}`, arn);
   const executor = new FlashoverExecutor(stack, "Executor", {
     functionName,
     readBuckets: deployment.readBuckets?.map(accessTo),
     writeBuckets: deployment.writeBuckets?.map(accessTo),
+    readKeys: deployment.readKeys?.map(keyOf),
+    writeKeys: deployment.writeKeys?.map(keyOf),
     memorySize: deployment.memorySize,
     timeout: timeoutSeconds === undefined ? undefined : Duration.seconds(timeoutSeconds),
     reservedConcurrentExecutions: deployment.reservedConcurrency,

@@ -1,11 +1,12 @@
 import { Duration, Size } from "aws-cdk-lib";
 import type { Connections, IConnectable } from "aws-cdk-lib/aws-ec2";
 import { Grant, type IGrantable, type IPrincipal } from "aws-cdk-lib/aws-iam";
+import type { IKey } from "aws-cdk-lib/aws-kms";
 import type * as lambda from "aws-cdk-lib/aws-lambda";
 import { BlockPublicAccess, Bucket, BucketEncryption, type IBucket } from "aws-cdk-lib/aws-s3";
 import { Construct } from "constructs";
-import { grantBucket, type AccessLevel, type BucketAccess } from "./bucket-grants.js";
-import { createNodeFunction, type FunctionSettings } from "./node-function.js";
+import { grantBucket, grantKey, type BucketAccess } from "./bucket-grants.js";
+import { checkProps, createNodeFunction, type FunctionSettings } from "./node-function.js";
 import { executorDescription, stageExecutor } from "./packaging/stage-executor.js";
 
 export interface FlashoverExecutorProps extends FunctionSettings {
@@ -13,6 +14,10 @@ export interface FlashoverExecutorProps extends FunctionSettings {
   readonly readBuckets?: readonly BucketAccess[];
   /** What jobs may read, write and delete. */
   readonly writeBuckets?: readonly BucketAccess[];
+  /** KMS keys that encrypt what jobs read. A bucket's own `encryptionKey` is granted without this. */
+  readonly readKeys?: readonly IKey[];
+  /** KMS keys that encrypt what jobs read and write. */
+  readonly writeKeys?: readonly IKey[];
   /**
    * Holds `scratch/` and `history/`. A bucket of yours is left as it is, so give it lifecycle rules yourself.
    * @default a new private, encrypted bucket that expires scratch data after 7 days and history after 90
@@ -37,11 +42,19 @@ export class FlashoverExecutor extends Construct implements IGrantable, IConnect
   readonly grantPrincipal: IPrincipal;
   /** Drivers list the input and commit the output, so each data grant goes to them as well as to tasks. */
   readonly #drivers: IGrantable[] = [];
-  readonly #dataGrants: [AccessLevel, BucketAccess][] = [];
+  readonly #dataGrants: ((grantee: IGrantable) => void)[] = [];
 
   constructor(scope: Construct, id: string, props: FlashoverExecutorProps = {}) {
     super(scope, id);
-    const { readBuckets = [], writeBuckets = [], scratchBucket, ...settings } = props;
+    checkProps("FlashoverExecutor", props, [
+      "readBuckets",
+      "writeBuckets",
+      "readKeys",
+      "writeKeys",
+      "scratchBucket",
+      "reservedConcurrentExecutions",
+    ]);
+    const { readBuckets = [], writeBuckets = [], readKeys = [], writeKeys = [], scratchBucket, ...settings } = props;
     this.scratchBucket = scratchBucket ?? createScratchBucket(this);
     this.function = createNodeFunction(this, {
       ...settings,
@@ -55,6 +68,8 @@ export class FlashoverExecutor extends Construct implements IGrantable, IConnect
     this.addWriteBucket({ bucket: this.scratchBucket, prefix: "scratch/" });
     for (const access of readBuckets) this.addReadBucket(access);
     for (const access of writeBuckets) this.addWriteBucket(access);
+    for (const key of readKeys) this.#addDataGrant((grantee) => grantKey(grantee, "read", key));
+    for (const key of writeKeys) this.#addDataGrant((grantee) => grantKey(grantee, "write", key));
   }
 
   /** Only for an executor in a VPC. */
@@ -63,26 +78,28 @@ export class FlashoverExecutor extends Construct implements IGrantable, IConnect
   }
 
   addReadBucket(access: BucketAccess): void {
-    this.#addDataGrant("read", access);
+    this.#addDataGrant((grantee) => grantBucket(grantee, "read", access));
   }
 
   addWriteBucket(access: BucketAccess): void {
-    this.#addDataGrant("write", access);
+    this.#addDataGrant((grantee) => grantBucket(grantee, "write", access));
   }
 
   /** Lets a principal be a driver: invoke the function, use its bucket, and reach the data that jobs may reach. */
   grantRunJobs(grantee: IGrantable): void {
-    Grant.addToPrincipal({ grantee, actions: ["lambda:InvokeFunction"], resourceArns: [this.function.functionArn] });
-    // The driver sizes its concurrency from the account's quota. This action takes no resource.
+    // The driver sizes its concurrency from the function's reservation, or else from the account's quota.
+    const actions = ["lambda:InvokeFunction", "lambda:GetFunctionConcurrency"];
+    Grant.addToPrincipal({ grantee, actions, resourceArns: [this.function.functionArn] });
+    // This action takes no resource.
     Grant.addToPrincipal({ grantee, actions: ["lambda:GetAccountSettings"], resourceArns: ["*"] });
     grantBucket(grantee, "write", { bucket: this.scratchBucket, prefix: "history/" });
-    for (const [level, access] of this.#dataGrants) grantBucket(grantee, level, access);
+    for (const grant of this.#dataGrants) grant(grantee);
     this.#drivers.push(grantee);
   }
 
-  #addDataGrant(level: AccessLevel, access: BucketAccess): void {
-    for (const grantee of [this, ...this.#drivers]) grantBucket(grantee, level, access);
-    this.#dataGrants.push([level, access]);
+  #addDataGrant(grant: (grantee: IGrantable) => void): void {
+    for (const grantee of [this, ...this.#drivers]) grant(grantee);
+    this.#dataGrants.push(grant);
   }
 }
 

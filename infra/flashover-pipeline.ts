@@ -11,8 +11,9 @@ import { LambdaInvoke, type LambdaInvokeProps } from "aws-cdk-lib/aws-stepfuncti
 import { Construct } from "constructs";
 import { checkContextOptions, type ContextOptions } from "../driver/context-options.js";
 import { FlashoverError } from "../function/protocol/errors.js";
+import type { AwsSettings } from "../function/storage/object-store.js";
 import type { FlashoverExecutor } from "./flashover-executor.js";
-import { createNodeFunction, type FunctionSettings } from "./node-function.js";
+import { checkProps, createNodeFunction, type FunctionSettings } from "./node-function.js";
 import { objectCreatedRule, type ObjectCreated } from "./pipeline/object-created-rule.js";
 import { PIPELINE_HANDLER, stagePipeline } from "./pipeline/stage-pipeline.js";
 
@@ -25,7 +26,9 @@ export interface FlashoverPipelineProps extends FunctionSettings {
   /** Runs the job for each new object, with an `S3ObjectCreatedNotificationEvent`. */
   readonly onObjectCreated?: ObjectCreated;
   /** `environment` reaches only the driver. Variables for tasks go in `env` here. */
-  readonly contextOptions?: Omit<ContextOptions, "functionName" | "backend" | "aws" | "setup" | "ui" | "progress">;
+  readonly contextOptions?: Omit<ContextOptions, "functionName" | "backend" | "aws" | "setup" | "ui" | "progress"> & {
+    readonly aws?: Pick<AwsSettings, "requesterPays">;
+  };
 }
 
 /** A job whose driver runs in a Lambda of its own. A run that fails raises `alarm`, and is not run again. */
@@ -39,6 +42,7 @@ export class FlashoverPipeline extends Construct implements IGrantable, IConnect
 
   constructor(scope: Construct, id: string, props: FlashoverPipelineProps) {
     super(scope, id);
+    checkProps("FlashoverPipeline", props, ["executor", "entry", "schedule", "onObjectCreated", "contextOptions"]);
     const { executor, entry, schedule, onObjectCreated, contextOptions = {}, ...settings } = props;
     checkContextOptions(contextOptions);
     const job = { entry: findEntry(entry), externalPackages: contextOptions.externalPackages ?? [] };
@@ -49,8 +53,8 @@ export class FlashoverPipeline extends Construct implements IGrantable, IConnect
       architecture: settings.architecture ?? executor.function.architecture,
       ephemeralStorageSize: settings.ephemeralStorageSize ?? Size.gibibytes(2),
       environment: {
-        NODE_OPTIONS: "--enable-source-maps",
         ...settings.environment,
+        NODE_OPTIONS: nodeOptions(settings.environment?.NODE_OPTIONS),
         FLASHOVER_FUNCTION: executor.function.functionName,
         FLASHOVER_CONTEXT_OPTIONS: Stack.of(this).toJsonString({ appName: id, ...contextOptions }),
       },
@@ -81,6 +85,16 @@ export class FlashoverPipeline extends Construct implements IGrantable, IConnect
     const defaults = { payloadResponseOnly: true, retryOnServiceExceptions: false };
     return new LambdaInvoke(scope, id, { ...defaults, ...props, lambdaFunction: this.function });
   }
+}
+
+/**
+ * Lambda turns off two things that Node does everywhere else: `require` of an ES module, and telling an ES module by
+ * its syntax. A job's packages may rest on either, so they are turned on again, unless the user says otherwise.
+ */
+function nodeOptions(given = ""): string {
+  const features = ["enable-source-maps", "experimental-require-module", "experimental-detect-module"];
+  const flags = features.filter((feature) => !given.includes(feature)).map((feature) => `--${feature}`);
+  return [...flags, given].join(" ").trim();
 }
 
 function findEntry(entry: string): string {

@@ -4,8 +4,10 @@ import { ManagedPolicy, Role, ServicePrincipal } from "aws-cdk-lib/aws-iam";
 import * as lambda from "aws-cdk-lib/aws-lambda";
 import { LogGroup, RetentionDays } from "aws-cdk-lib/aws-logs";
 import type { Construct } from "constructs";
+import { checkOptions, type Rule } from "../driver/check-options.js";
 import { lambdaCode } from "./packaging/lambda-code.js";
 import type { Cpu } from "./packaging/linux-binaries.js";
+import { ensureS3Endpoint } from "./s3-endpoint.js";
 
 /** What an executor and a pipeline both let you choose about their function. */
 export interface FunctionSettings {
@@ -30,6 +32,11 @@ export interface FunctionSettings {
   readonly environment?: Record<string, string>;
   /** Its subnets need a route to S3, and for a pipeline also to Lambda. */
   readonly vpc?: IVpc;
+  /**
+   * Whether to give `vpc` a gateway endpoint for S3. It is free, where a NAT gateway bills each GB that jobs move.
+   * @default true for a VPC of this app that has none. An imported one may have one already, so it gets a warning
+   */
+  readonly addS3Endpoint?: boolean;
   /** @default the private subnets */
   readonly vpcSubnets?: SubnetSelection;
   /** @default a new group that allows all outbound traffic */
@@ -37,6 +44,32 @@ export interface FunctionSettings {
   /** @default one month */
   readonly logRetention?: RetentionDays;
 }
+
+/** A misspelled prop would be left out of the template in silence. CDK checks the values. */
+export function checkProps<Props extends FunctionSettings>(
+  construct: string,
+  props: Props,
+  own: readonly Exclude<keyof Props, keyof FunctionSettings>[],
+): void {
+  const anything: Rule = ["anything", () => true];
+  const rules = Object.fromEntries([...SETTINGS, ...own].map((name) => [name, anything]));
+  checkOptions(construct, props, rules as Record<keyof Props, Rule>);
+}
+
+const SETTINGS: readonly (keyof FunctionSettings)[] = [
+  "functionName",
+  "memorySize",
+  "timeout",
+  "ephemeralStorageSize",
+  "architecture",
+  "layers",
+  "environment",
+  "vpc",
+  "addS3Endpoint",
+  "vpcSubnets",
+  "securityGroups",
+  "logRetention",
+];
 
 interface NodeFunctionProps extends FunctionSettings {
   readonly handler: string;
@@ -48,12 +81,19 @@ interface NodeFunctionProps extends FunctionSettings {
 
 /** A Node 24 function whose role starts with nothing but its own log group. */
 export function createNodeFunction(scope: Construct, props: NodeFunctionProps): lambda.Function {
-  const { stage, logRetention = RetentionDays.ONE_MONTH, architecture = lambda.Architecture.X86_64, ...rest } = props;
+  const {
+    stage,
+    addS3Endpoint,
+    logRetention = RetentionDays.ONE_MONTH,
+    architecture = lambda.Architecture.X86_64,
+    ...rest
+  } = props;
   const logGroup = new LogGroup(scope, "Logs", { retention: logRetention, removalPolicy: RemovalPolicy.DESTROY });
   const role = new Role(scope, "Role", { assumedBy: new ServicePrincipal("lambda.amazonaws.com") });
   logGroup.grantWrite(role);
   if (props.vpc) {
     role.addManagedPolicy(ManagedPolicy.fromAwsManagedPolicyName("service-role/AWSLambdaVPCAccessExecutionRole"));
+    ensureS3Endpoint(scope, props.vpc, addS3Endpoint);
   }
   return new lambda.Function(scope, "Function", {
     ...rest,

@@ -13,13 +13,22 @@ export const PIPELINE_HANDLER = "flashover-pipeline.handler";
 export function stagePipeline(request: CompileRequest, cpu: Cpu): void {
   const { entry, packages } = compileInChild(request);
   copyPackages(new Map(packages), request.output, cpu);
-  const load = entry.endsWith(".mjs") ? "import * as job from" : "import job from";
-  const lines = [
-    'import { createHandler } from "./node_modules/flashover/dist/infra/pipeline/create-handler.js";',
-    `${load} ${JSON.stringify(entry)};`,
-    "export const handler = createHandler(job);",
-  ];
-  writeFileSync(join(request.output, "flashover-pipeline.mjs"), lines.join("\n"));
+  writeFileSync(join(request.output, "flashover-pipeline.mjs"), handlerSource(entry));
+}
+
+/** Flashover is an ES module. Once it is in `require`'s cache, a CommonJS job gets it whatever Node's flags are. */
+export function handlerSource(entry: string): string {
+  return `import { createRequire } from "node:module";
+import * as flashover from "flashover";
+import { createHandler } from "./node_modules/flashover/dist/infra/pipeline/create-handler.js";
+
+const require = createRequire(import.meta.url);
+const filename = require.resolve("flashover");
+require.cache[filename] = { id: filename, filename, loaded: true, children: [], exports: flashover };
+
+const job = await import(${JSON.stringify(entry)});
+export const handler = createHandler(${entry.endsWith(".mjs") ? "job" : "job.default"});
+`;
 }
 
 function compileInChild(request: CompileRequest): CompiledJob {

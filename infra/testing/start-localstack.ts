@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { checkOptions, STRING, type Rule } from "../../driver/check-options.js";
 import { createContext, type Context, type ContextOptions } from "../../driver/index.js";
+import { FlashoverError } from "../../function/protocol/errors.js";
 import { CDK_TOOLKIT, requirePeers } from "../require-peers.js";
 import { deployExecutor, removeFunction } from "./deploy-executor.js";
 import { startContainer } from "./localstack-container.js";
@@ -31,8 +33,15 @@ export interface LocalStack extends AsyncDisposable {
   stop(): Promise<void>;
 }
 
+const RULES: Readonly<Record<keyof LocalStackOptions, Rule>> = {
+  buckets: ["an array of names", (value) => Array.isArray(value) && value.every(STRING[1])],
+  endpoint: STRING,
+  image: STRING,
+};
+
 /** Starts LocalStack and deploys an executor to it with `cdk`. Allow a few minutes when images have to be pulled. */
 export async function startLocalStack(options: LocalStackOptions = {}): Promise<LocalStack> {
+  checkOptions("startLocalStack()", options, RULES);
   requirePeers("flashover/testing", CDK_TOOLKIT);
   const functionName = `flashover-${randomUUID().slice(0, 8)}`;
   const server = await findServer(options, functionName);
@@ -52,7 +61,11 @@ export async function startLocalStack(options: LocalStackOptions = {}): Promise<
     functionName,
     endpoint,
     clientConfig: clientConfigOf(endpoint),
-    async createContext(contextOptions) {
+    async createContext(contextOptions: ContextOptions = {}) {
+      const fixed = (["functionName", "backend", "aws"] as const).find((name) => contextOptions[name] !== undefined);
+      if (fixed) {
+        throw new FlashoverError("INVALID_ARGUMENT", `A context on LocalStack sets \`${fixed}\` itself. Leave it out.`);
+      }
       const aws = { endpoint, region, credentials };
       const sc = await createContext({ history: false, ...contextOptions, backend: "lambda", functionName, aws });
       contexts.push(sc);

@@ -3,6 +3,7 @@
 import json
 import os
 import queue
+import resource
 import subprocess
 import threading
 import time
@@ -12,6 +13,9 @@ from pathlib import Path
 
 MAX_RESPONSE_BYTES = 6 * 1024 * 1024 + 100
 INIT_TIMEOUT_SECONDS = 60
+MAX_OPEN_FILES = 1024
+# Node has these on. Lambda turns each off, unless NODE_OPTIONS asks for it.
+FEATURES_OFF = ["experimental-require-module", "experimental-detect-module"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,20 @@ class Outcome:
 def lambda_error(kind: str, message: str, *, ends_runtime: bool) -> Outcome:
     """An error that Lambda reports itself, in its words, since the driver tells failures apart by them."""
     return Outcome(json.dumps({"errorType": kind, "errorMessage": message}).encode(), True, ends_runtime)
+
+
+def node_flags(environment: dict[str, str]) -> list[str]:
+    """What the bootstrap script of Lambda's Node runtime passes."""
+    options = environment.get("NODE_OPTIONS", "").split()
+    memory_mib = int(environment["AWS_LAMBDA_FUNCTION_MEMORY_SIZE"])
+    young_mib = memory_mib // 10
+    return [
+        "--expose-gc",
+        "--max-http-header-size=81920",
+        *(f"--no-{feature}" for feature in FEATURES_OFF if f"--{feature}" not in options),
+        f"--max-semi-space-size={young_mib // 6}",
+        f"--max-old-space-size={memory_mib - young_mib}",
+    ]
 
 
 class RuntimeApi(ThreadingHTTPServer):
@@ -77,12 +95,11 @@ class RuntimeProcess:
         self.api = RuntimeApi()
         threading.Thread(target=self.api.serve_forever, daemon=True).start()
         toolchain = Path(os.environ["FLASHOVER_TOOLCHAIN"])
-        heap_mib = int(environment["AWS_LAMBDA_FUNCTION_MEMORY_SIZE"]) * 9 // 10
         with log.open("ab") as output:
             self.process = subprocess.Popen(
                 [
                     toolchain / "bin/node",
-                    f"--max-old-space-size={heap_mib}",
+                    *node_flags(environment),
                     toolchain / "ric/node_modules/aws-lambda-ric/index.mjs",
                     environment["_HANDLER"],
                 ],
@@ -92,6 +109,7 @@ class RuntimeProcess:
                 stdout=output,
                 stderr=output,
             )
+        resource.prlimit(self.process.pid, resource.RLIMIT_NOFILE, (MAX_OPEN_FILES, MAX_OPEN_FILES))
         threading.Thread(target=self.report_exit, daemon=True).start()
         # As on Lambda, start-up does not count against the function's timeout.
         self.api.initialised.wait(INIT_TIMEOUT_SECONDS)

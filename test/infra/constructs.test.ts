@@ -1,6 +1,6 @@
 import { Duration, Size } from "aws-cdk-lib";
-import { Match, Template } from "aws-cdk-lib/assertions";
-import { Port, SecurityGroup, Vpc } from "aws-cdk-lib/aws-ec2";
+import { Annotations, Match, Template } from "aws-cdk-lib/assertions";
+import { GatewayVpcEndpointAwsService, Port, SecurityGroup, Vpc } from "aws-cdk-lib/aws-ec2";
 import { Schedule } from "aws-cdk-lib/aws-events";
 import { AccountRootPrincipal, Role } from "aws-cdk-lib/aws-iam";
 import { Key } from "aws-cdk-lib/aws-kms";
@@ -103,6 +103,72 @@ describe("FlashoverExecutor", () => {
     ]);
   });
 
+  test("grants KMS keys to tasks and drivers, and a key for reading cannot encrypt", () => {
+    const stack = newStack();
+    const [read, write] = ["r", "w"].map((id) =>
+      Key.fromKeyArn(stack, id, `arn:aws:kms:eu-west-1:111111111111:key/${id}`),
+    );
+    const executor = new FlashoverExecutor(stack, "Executor", { readKeys: [read], writeKeys: [write] });
+    executor.grantRunJobs(new Role(stack, "Driver", { assumedBy: new AccountRootPrincipal() }));
+    for (const role of ["ExecutorRole", "Driver"]) {
+      expect(permissionsOf(stack, role).filter(({ action }) => action.startsWith("kms:"))).toEqual([
+        { action: "kms:Decrypt", resource: read.keyArn },
+        { action: "kms:Decrypt", resource: write.keyArn },
+        { action: "kms:GenerateDataKey", resource: write.keyArn },
+      ]);
+    }
+  });
+
+  test("grants a session on a directory bucket, read-only for reading, and never for a prefix", () => {
+    const stack = newStack();
+    const [raw, lake] = ["raw", "lake"].map((name) => Bucket.fromBucketName(stack, name, `${name}--use1-az4--x-s3`));
+    const executor = new FlashoverExecutor(stack, "Executor", { readBuckets: [raw], writeBuckets: [lake] });
+    expect(() => executor.addReadBucket({ bucket: raw, prefix: "logs/" })).toThrow("Grant the whole bucket");
+    expect(permissionsOf(stack, "ExecutorRole").filter(({ resource }) => resource.includes("--x-s3"))).toEqual(
+      [raw, lake].map(({ bucketName }) => ({
+        action: "s3express:CreateSession",
+        resource: `arn:aws:s3express:<AWS::Region>:<AWS::AccountId>:bucket/${bucketName}`,
+      })),
+    );
+    const [{ Properties }] = Object.values(Template.fromStack(stack).findResources("AWS::IAM::Policy"));
+    const sessions = Properties.PolicyDocument.Statement.filter(({ Action }) => Action === "s3express:CreateSession");
+    expect(sessions.map(({ Condition }) => Condition)).toEqual([
+      { StringEquals: { "s3express:SessionMode": "ReadOnly" } },
+      undefined,
+    ]);
+  });
+
+  const imported = (stack) =>
+    Vpc.fromVpcAttributes(stack, "Vpc", {
+      vpcId: "vpc-1",
+      availabilityZones: ["a"],
+      privateSubnetIds: ["subnet-1"],
+      privateSubnetRouteTableIds: ["rtb-1"],
+    });
+  const own = (stack) => new Vpc(stack, "Vpc");
+  test.each([
+    { name: "of the app", vpcOf: own, endpoints: 1 },
+    { name: "that gets one from the user later", vpcOf: own, later: "S3", endpoints: 1 },
+    { name: "with one for DynamoDB", vpcOf: own, later: "DYNAMODB", endpoints: 2 },
+    { name: "that is to be left alone", vpcOf: own, addS3Endpoint: false, endpoints: 0 },
+    { name: "that is imported", vpcOf: imported, endpoints: 0, warnings: 2 },
+    { name: "that is imported, when asked", vpcOf: imported, addS3Endpoint: true, endpoints: 1 },
+  ])("a VPC $name has $endpoints gateway endpoints", ({ vpcOf, later, addS3Endpoint, endpoints, warnings = 0 }) => {
+    const stack = newStack();
+    const vpc = vpcOf(stack);
+    const executor = new FlashoverExecutor(stack, "Executor", { vpc, addS3Endpoint });
+    new FlashoverPipeline(stack, "Nightly", { executor, entry, vpc, addS3Endpoint });
+    if (later) vpc.addGatewayEndpoint("Mine", { service: GatewayVpcEndpointAwsService[later] });
+    Template.fromStack(stack).resourceCountIs("AWS::EC2::VPCEndpoint", endpoints);
+    expect(Annotations.fromStack(stack).findWarning("*", Match.stringLikeRegexp("NAT"))).toHaveLength(warnings);
+  });
+
+  test("refuses a misspelled prop", () => {
+    expect(() => new FlashoverExecutor(newStack(), "Executor", { readBucket: [] })).toThrow(
+      /no option "readBucket".*readBuckets/,
+    );
+  });
+
   test.each(["/logs", "s3://raw/logs", "logs/*"])("refuses the prefix %s", (prefix) => {
     const stack = newStack();
     const readBuckets = [{ bucket: new Bucket(stack, "Raw"), prefix }];
@@ -123,7 +189,7 @@ describe("FlashoverPipeline", () => {
       entry,
       schedule: Schedule.rate(Duration.days(1)),
       onObjectCreated: { bucket: raw, prefix: "a*b/", suffix: ".csv" },
-      environment: { STAGE: "test" },
+      environment: { STAGE: "test", NODE_OPTIONS: "--no-experimental-detect-module" },
       contextOptions: { concurrency: 5 },
     });
     const task = pipeline.asTask(stack, "Run");
@@ -135,6 +201,7 @@ describe("FlashoverPipeline", () => {
       Environment: {
         Variables: {
           STAGE: "test",
+          NODE_OPTIONS: "--enable-source-maps --experimental-require-module --no-experimental-detect-module",
           FLASHOVER_FUNCTION: { Ref: Match.stringLikeRegexp("^ExecutorFunction") },
           FLASHOVER_CONTEXT_OPTIONS: Match.serializedJson({ appName: "Nightly", concurrency: 5 }),
         },

@@ -36,6 +36,8 @@ beforeAll(async () => {
   await installInto(cwd, await packBuilt(join(folder, "package")), others);
   cpSync("examples/nightly-pipeline", cwd, { recursive: true });
   cpSync(join(import.meta.dirname, "probe"), join(cwd, "probe"), { recursive: true });
+  // The example is an ES module, and the probe is CommonJS, as a project from `cdk init` is.
+  writeFileSync(join(cwd, "probe/package.json"), "{}");
   appendFileSync(join(cwd, "app.ts"), PROBE);
   await cdk("synth");
   await cdk("bootstrap", "--app=cdk.out");
