@@ -21,9 +21,11 @@ beforeAll(async () => {
 
 /** The numbers in parquet.thrift of a chunk's size, dictionary page and bloom filter's length. */
 const [SIZE, DICTIONARY_PAGE, FILTER_SIZE] = ["field_7", "field_11", "field_15"];
+/** The header of a 32-bit field whose number no reader knows. */
+const UNKNOWN_FIELD = 0x95;
 
-/** A copy of the file in which one number of each chunk's description is changed, in as many bytes as it had. */
-function withChunks(field: string, change: (value: number) => number): Buffer {
+/** A copy of the file in which one number of each chunk's description is changed, in as many bytes, or left out. */
+function withChunks(field: string, change: (value: number) => number | undefined): Buffer {
   const copy = Buffer.from(file);
   const footer = copy.subarray(-8 - copy.readUInt32LE(copy.length - 8), -8);
   const parse = () =>
@@ -36,9 +38,11 @@ function withChunks(field: string, change: (value: number) => number): Buffer {
     const [before, wanted] = [varInt(Number(chunk[field])), change(Number(chunk[field]))];
     // The same bytes may stand for other numbers too, so each place is tried.
     for (let at = footer.indexOf(before); at >= 0; at = footer.indexOf(before, at + 1)) {
-      varInt(wanted, before.length).copy(footer, at);
-      if (Number(parse()[index][field]) === wanted) return;
-      before.copy(footer, at);
+      const untouched = Buffer.from(footer);
+      if (wanted === undefined) footer[at - 1] = UNKNOWN_FIELD;
+      else varInt(wanted, before.length).copy(footer, at);
+      if (String(parse()[index][field]) === String(wanted)) return;
+      untouched.copy(footer);
     }
     throw new Error(`Cannot change ${field}.`);
   });
@@ -61,8 +65,8 @@ test.each<[string, (size: number) => number]>([
   expect(found).toEqual(columns.map((name) => rows.map((row) => ({ [name]: row[name] }))));
 });
 
-test("an understated bloom filter rules out no row", async () => {
-  const frame = await read(withChunks(FILTER_SIZE, () => 17));
+test("a bloom filter of no stated length rules out no row", async () => {
+  const frame = await read(withChunks(FILTER_SIZE, () => undefined));
   expect(await frame.filter("s = 'v7'").count()).toBe(rows.filter(({ s }) => s === "v7").length);
 });
 
