@@ -22,9 +22,8 @@ const ESCAPE = /(?:\\[nrt]|%[\dA-F]{2})$/;
 const AWS_KEY_ID = /\b(AKIA|ASIA)[A-Z\d]{16}\b/g;
 const AWS_SECRET = /((?:secret_?access_?key|session_?token|x-amz-(?:security-token|signature))\W{1,6})[\w/+=%]{16,}/gi;
 
-/** Whatever such a variable holds is hidden. */
-const SECRET_VARIABLE =
-  /SECRET|TOKEN|PASS|PWD|KEY|SALT|PEPPER|CREDENTIAL|AUTH(?!OR)|PRIVATE|(?:^|_)(?:PIN|OTP|PW)(?:_|$)/i;
+/** Whatever such a variable holds is hidden. API_TOKEN is one, but MAX_TOKENS and KEY_COUNT are not. */
+const SECRET_VARIABLE = /SECRET|PASSWORD|(?:TOKEN|PASS|PASSWD|PASSCODE|PWD|KEY|SALT|PEPPER|AUTH|PIN|OTP)[_\d]*$/i;
 /** In any other variable, these are settings that data equals by chance. An account's or a card's number is longer. */
 const PLAIN_CONSTANT = /^(?:-?\d{1,11}(?:\.\d+)?|true|false|null)$/i;
 /** Words and numbers, such as "prod" or "orders_2024", which may be secret but also turn up in names. */

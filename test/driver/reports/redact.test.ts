@@ -20,6 +20,7 @@ test.each([
 const settings = createRedact({
   env: {
     BATCH_SIZE: "1000",
+    MAX_TOKENS: "4096",
     DEBUG: "true",
     STAGE: "prod",
     TABLE: "daily_orders_2024",
@@ -29,7 +30,7 @@ const settings = createRedact({
   },
 });
 
-test.each(["10000", "1000", "[ 1000, 1000.5 ]", "{ ok: true }", "No products", "line 47110 of 14711"])(
+test.each(["10000", "1000", "4096", "[ 1000, 1000.5 ]", "{ ok: true }", "No products", "line 47110 of 14711"])(
   "leaves alone what only resembles a setting: %s",
   (text) => expect(settings(text)).toBe(text),
 );
