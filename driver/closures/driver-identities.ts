@@ -50,7 +50,7 @@ export class DriverIdentities implements Identities {
   }
 
   rebuilder(): Rebuilder {
-    return new PrivateRebuilder((prototype) => this.#keysOf(prototype).length);
+    return new PrivateRebuilder((prototype) => this.#keysOf(prototype).length > 0);
   }
 
   /** The keys of an instance's `#fields`, in the order in which V8 lists them. */

@@ -20,13 +20,13 @@ export class CompiledFunction {
   readonly value: Callable;
   readonly #code: Code;
   readonly #setters: readonly Setter[];
-  readonly #declared: readonly (readonly [object, ReadonlySet<PropertyKey>])[];
+  readonly #declared: readonly (readonly [object, PropertyDescriptorMap])[];
 
   constructor(code: Code, factory: Factory, keys: readonly unknown[]) {
     [this.#setters, this.value] = factory(keys, definePrivate);
     this.#code = code;
     const owners = this.value.prototype ? [this.value, this.value.prototype] : [];
-    this.#declared = owners.map((owner) => [owner, new Set(Reflect.ownKeys(owner))]);
+    this.#declared = owners.map((owner) => [owner, Object.getOwnPropertyDescriptors(owner)]);
   }
 
   bind(values: readonly unknown[]): void {
@@ -38,10 +38,11 @@ export class CompiledFunction {
     });
   }
 
-  /** Removes what has been added to a class and its prototype, so that one task's statics never reach the next. */
+  /** Puts a class and its prototype back as they were declared, so that one task's changes never reach the next. */
   reset(): void {
     for (const [owner, declared] of this.#declared) {
-      for (const key of Reflect.ownKeys(owner)) if (!declared.has(key)) Reflect.deleteProperty(owner, key);
+      for (const key of Reflect.ownKeys(owner)) if (!Object.hasOwn(declared, key)) Reflect.deleteProperty(owner, key);
+      for (const key of Reflect.ownKeys(declared)) Reflect.defineProperty(owner, key, declared[key]!);
     }
   }
 }

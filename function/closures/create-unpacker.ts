@@ -5,12 +5,13 @@ import {
   lazyLocation,
   type ModuleSet,
   OWN_ERROR_ID,
+  type Reference,
   type RefusedShipment,
   type Shipment,
 } from "../protocol/codec/shipment.js";
 import { FlashoverError } from "../protocol/errors.js";
 import type { ParcelRef } from "../protocol/parcel.js";
-import { loadBroadcast, type LoadedBroadcast } from "../shared-variables/load-broadcast.js";
+import { TaskBroadcasts } from "../shared-variables/task-broadcasts.js";
 import { TaskLazy } from "../shared-variables/task-lazy.js";
 import type { Location } from "../storage/object-store.js";
 import type { OperatorPass, TaskResources, Unpacker } from "../task.js";
@@ -23,6 +24,9 @@ const UNPACKED_RATIO = 4;
 /** The broadcasts and lazy values that are waiting for the load in hand, and so cannot be waited for in turn. */
 type Waiting = readonly string[];
 
+/** What a shipment is opened for: an operator of this task, a class, or `setup` or a lazy value, which outlive it. */
+type Purpose = { readonly kind: "operator"; readonly pass?: OperatorPass } | { readonly kind: "class" | "container" };
+
 export function createUnpacker(resources: TaskResources): Unpacker {
   return new TaskUnpacker(resources);
 }
@@ -31,7 +35,7 @@ class TaskUnpacker implements Unpacker {
   readonly #resources: TaskResources;
   readonly #realm: Realm;
   readonly #handles = new Map<string, object>();
-  readonly #broadcasts = new Map<Location, Promise<LoadedBroadcast>>();
+  readonly #broadcasts: TaskBroadcasts;
   /** The classes that have had their statics and variables set afresh for this task. */
   readonly #readyClasses = new Set([OWN_ERROR_ID]);
   readonly #fingerprints = new Map<string, string>();
@@ -39,10 +43,11 @@ class TaskUnpacker implements Unpacker {
   constructor(resources: TaskResources) {
     this.#resources = resources;
     this.#realm = Realm.of(resources);
+    this.#broadcasts = new TaskBroadcasts(resources, this.#realm);
   }
 
   open({ location }: ParcelRef, pass?: OperatorPass): Promise<unknown> {
-    return this.#open(location, [], { pass });
+    return this.#open(location, [], { kind: "operator", pass });
   }
 
   runOnce({ location }: ParcelRef): Promise<void> {
@@ -60,15 +65,21 @@ class TaskUnpacker implements Unpacker {
   }
 
   async #call(location: Location, waiting: Waiting): Promise<unknown> {
-    return ((await this.#open(location, waiting)) as () => unknown)();
+    return ((await this.#open(location, waiting, { kind: "container" })) as () => unknown)();
   }
 
-  async #open(location: Location, waiting: Waiting, operator?: { readonly pass?: OperatorPass }): Promise<unknown> {
+  async #open(location: Location, waiting: Waiting, purpose: Purpose): Promise<unknown> {
     const shipment = await this.#fetch(location);
     const broadcasts = namesOfKind(shipment.graph, "broadcast");
+    const operator = purpose.kind === "operator" ? purpose : undefined;
+    const taken = purpose.kind === "container" ? new Map<string, object>() : undefined;
+    const handleOf = (name: string): object | undefined => taken?.get(name) ?? this.#handles.get(name);
     const loads = [
       ...shipment.modules.map((modules) => this.#loadModules(modules)),
-      ...broadcasts.map((broadcast) => this.#loadBroadcast(broadcast, waiting)),
+      ...namesOfKind(shipment.graph, "reference").map((text) =>
+        this.#realm.modules.prepare(JSON.parse(text) as Reference),
+      ),
+      ...broadcasts.map((broadcast) => this.#loadBroadcast(broadcast, waiting, taken)),
     ];
     // A load that outlived a failed task would hand its failure to the next task that asked for the same thing.
     await Promise.allSettled(loads);
@@ -76,13 +87,13 @@ class TaskUnpacker implements Unpacker {
     for (const id of namesOfKind(shipment.graph, "lazy")) await this.#buildLazy(id, waiting);
     return reviveShipment(shipment, {
       realm: this.#realm,
-      handles: this.#handles,
+      handleOf,
       pass: operator?.pass,
       claimClass: (id, name, fingerprint) => {
         if (operator) this.#checkAgreement(id, name, fingerprint);
         else if (this.#readyClasses.has(id)) return false;
         // A class that names the broadcast which holds its instances is set up again once that has loaded.
-        if (broadcasts.every((broadcast) => this.#handles.has(broadcast))) this.#readyClasses.add(id);
+        if (broadcasts.every((broadcast) => handleOf(broadcast))) this.#readyClasses.add(id);
         return true;
       },
     });
@@ -101,13 +112,12 @@ class TaskUnpacker implements Unpacker {
     );
   }
 
-  async #loadBroadcast(location: Location, waiting: Waiting): Promise<void> {
+  /** With `taken`, the handle goes there, and is not the one that the task's own functions get. */
+  async #loadBroadcast(location: Location, waiting: Waiting, taken: Map<string, object> | undefined): Promise<void> {
     if (waiting.includes(location)) return;
     const prepare = (ids: readonly string[]): Promise<void> => this.#prepareClasses(ids, [...waiting, location]);
-    const loading = this.#broadcasts.get(location) ?? loadBroadcast(location, this.#resources, this.#realm, prepare);
-    this.#broadcasts.set(location, loading);
-    const { broadcast, classIds } = await loading;
-    this.#handles.set(location, broadcast);
+    const { broadcast, classIds } = await this.#broadcasts[taken ? "take" : "borrow"](location, prepare);
+    (taken ?? this.#handles).set(location, broadcast);
     await prepare(classIds);
   }
 
@@ -123,7 +133,7 @@ class TaskUnpacker implements Unpacker {
     for (const id of ids) {
       if (this.#readyClasses.has(id)) continue;
       const index = await this.#readCached<ReadonlyMap<string, Location>>(this.#resources.classes!);
-      await this.#open(index.get(id)!, waiting);
+      await this.#open(index.get(id)!, waiting, { kind: "class" });
     }
   }
 

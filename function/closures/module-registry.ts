@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { createRequire, isBuiltin } from "node:module";
-import { dirname, join } from "node:path";
+import Module, { createRequire, isBuiltin } from "node:module";
+import { dirname, isAbsolute, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { types } from "node:util";
 import { compileFunction } from "node:vm";
@@ -16,6 +16,9 @@ import {
 import { FlashoverError } from "../protocol/errors.js";
 
 const nativeRequire = createRequire(import.meta.url);
+
+/** What `require` says of an ES module, of one with a top-level `await`, and of a package that offers only `import`. */
+const NEEDS_IMPORT = new Set<unknown>(["ERR_REQUIRE_ESM", "ERR_REQUIRE_ASYNC_MODULE", "ERR_PACKAGE_PATH_NOT_EXPORTED"]);
 
 const PARAMETERS = ["exports", "require", "module", "__filename", "__dirname", IMPORT_META];
 
@@ -43,9 +46,19 @@ const FLASHOVER: unknown = Object.create(
 export class ModuleRegistry {
   readonly #files = new Map<string, SentModule>();
   readonly #loaded = new Map<string, { exports: unknown }>();
+  /** Each gives the exports of an external module, or throws what loading it threw. */
+  readonly #externals = new Map<string, () => unknown>();
 
-  add(files: ModuleSet): void {
-    for (const [path, file] of files) this.#files.set(path, file);
+  async add(files: ModuleSet): Promise<void> {
+    for (const [path, file] of files) {
+      this.#files.set(path, file);
+      for (const specifier of file.externals) await this.#loadExternal(path, specifier);
+    }
+  }
+
+  /** Has to come before `resolve`. */
+  async prepare({ module }: Reference): Promise<void> {
+    if (module.kind === "external") await this.#loadExternal(import.meta.filename, fileOfExternal(module));
   }
 
   resolve({ module, path }: Reference): unknown {
@@ -63,8 +76,29 @@ export class ModuleRegistry {
     const file = this.#files.get(importer)?.imports.get(specifier);
     if (file === "flashover") return FLASHOVER;
     if (file !== undefined) return this.#exportsOf({ kind: "file", file, isImported });
-    const exports: unknown = (isBuiltin(specifier) ? nativeRequire : createRequire(importer))(specifier);
+    const exports = isBuiltin(specifier) ? (nativeRequire(specifier) as unknown) : this.#external(importer, specifier);
     return isImported ? toNamespace(exports) : exports;
+  }
+
+  /** Sent code asks for its modules synchronously, and Lambda cannot `require` an ES module. So they are loaded ahead. */
+  async #loadExternal(importer: string, specifier: string): Promise<void> {
+    const key = `${importer}\0${specifier}`;
+    if (this.#externals.has(key)) return;
+    try {
+      const { exports } = await requireOrImport(importer, specifier);
+      this.#externals.set(key, () => exports);
+    } catch (error) {
+      // It may be an optional package, which is never asked for.
+      this.#externals.set(key, () => {
+        throw error;
+      });
+    }
+  }
+
+  /** What was not loaded ahead has a name that the importer builds at run time. */
+  #external(importer: string, specifier: string): unknown {
+    const loaded = this.#externals.get(`${importer}\0${specifier}`);
+    return loaded ? loaded() : createRequire(importer)(specifier);
   }
 
   #exportsOf(address: ModuleAddress): unknown {
@@ -76,7 +110,7 @@ export class ModuleRegistry {
       case "flashover":
         return TASK_EXPORTS;
       case "external":
-        return nativeRequire(join(findExternal(address.name, address.folder), address.file));
+        return this.#external(import.meta.filename, fileOfExternal(address));
       case "file": {
         const exports = this.#run(address.file);
         return address.isImported && !this.#files.get(address.file)!.isEsm ? toNamespace(exports) : exports;
@@ -120,11 +154,28 @@ function toNamespace(exports: unknown): unknown {
   return Object.defineProperty(namespace, "__esModule", { enumerable: false });
 }
 
+/** The exports are boxed, since they may be a promise. */
+async function requireOrImport(importer: string, specifier: string): Promise<{ exports: unknown }> {
+  const require = createRequire(importer);
+  try {
+    return { exports: require(specifier) };
+  } catch (error) {
+    if (!NEEDS_IMPORT.has((error as NodeJS.ErrnoException).code)) throw error;
+  }
+  if (isAbsolute(specifier)) return { exports: await import(pathToFileURL(specifier).href) };
+  // `import()` does not search NODE_PATH, where layers are, so it is called as if from beside the package.
+  const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
+  const folder = require.resolve.paths(name)!.find((candidate) => existsSync(join(candidate, name)))!;
+  const beside = new Module("importer") as Module & { _compile(code: string, file: string): void };
+  beside._compile(`module.exports = import(${JSON.stringify(specifier)});`, join(folder, "importer.cjs"));
+  return { exports: await beside.exports };
+}
+
 /** A local worker finds the package where the driver did. On Lambda, a layer puts it on Node's search path. */
-function findExternal(name: string, driverFolder: string): string {
+function fileOfExternal({ name, folder: driverFolder, file }: ModuleAddress & { kind: "external" }): string {
   const searched = (nativeRequire.resolve.paths(name) ?? []).map((folder) => join(folder, name));
   const folder = [driverFolder, ...searched].find((candidate) => existsSync(candidate));
-  if (folder) return folder;
+  if (folder) return join(folder, file);
   throw new FlashoverError(
     "SETUP_FAILED",
     `${name} is in externalPackages, but the function does not have it.\nAdd a layer that holds nodejs/node_modules/${name}.`,

@@ -11,8 +11,8 @@ import { Variable } from "./variable.js";
 /** What the task that opens a shipment has ready for it. */
 export interface Surroundings {
   readonly realm: Realm;
-  /** Broadcasts by location, and lazy values by ID. */
-  readonly handles: ReadonlyMap<string, object>;
+  /** A broadcast by its location, or a lazy value by its ID. */
+  readonly handleOf: (name: string) => object | undefined;
   /** The pass of the operator whose function this is. */
   readonly pass: OperatorPass | undefined;
   /** Whether a class is to take this shipment's statics and variables. `fingerprint` stands for the primitive ones. */
@@ -27,12 +27,12 @@ const COVERAGE = { s: [], f: [], b: new Proxy({}, { get: () => [] }), bT: new Pr
 
 /** A new copy of a shipment's value. The kinds of node are those of the driver's `ShipmentRules`. */
 export function reviveShipment({ graph, codes }: Shipment, surroundings: Surroundings): unknown {
-  const { realm, handles } = surroundings;
+  const { realm, handleOf } = surroundings;
   // A class outlives the pass, and so would an accumulator that it names.
   const pass = graph.names.includes("prototype") ? undefined : surroundings.pass;
   const functions = new Map<unknown, CompiledFunction>();
   const untouched = new Set<unknown>();
-  const handle: Reviver = { create: (part) => handles.get(part(0) as string) };
+  const handle: Reviver = { create: (part) => handleOf(part(0) as string) };
   /** A loader's parts are the module that lists its imports, and any other names that they go by. */
   const load = (part: (position: number) => unknown, specifier: string, isImported: boolean): unknown => {
     const aliases = JSON.parse(part(1) as string) as Record<string, string>;

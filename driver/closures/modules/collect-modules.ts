@@ -51,7 +51,10 @@ export async function collectModules(root: ModuleRoot, settings: Settings): Prom
       .filter(({ external }) => !external)
       .map(({ path, original = path }) => [original, resolve(path)] as const)
       .map(([specifier, target]) => [specifier, ownerOfFile(target) === "flashover" ? "flashover" : target] as const);
-    modules.set(file, { code: converted[i]!, isEsm: format === "esm", imports: new Map(targets) });
+    const externals = imports
+      .map(({ path }) => path)
+      .filter((path) => settings.externalPackages.some((name) => `${path}/`.startsWith(`${name}/`)));
+    modules.set(file, { code: converted[i]!, isEsm: format === "esm", imports: new Map(targets), externals });
   });
   return modules;
 }

@@ -1,6 +1,6 @@
-import type { AnyNode, Identifier, MemberExpression, Property } from "acorn";
+import type { AnyNode, Identifier } from "acorn";
 import type { ParsedFunction } from "./parse-function.js";
-import { analyseScopes, contains, literalText, type Range } from "./syntax.js";
+import { analyseScopes, contains, keyOf, literalText, type Range } from "./syntax.js";
 
 /** How a function uses a value: `a.b.c + a.d` uses the members `b` and `d` of `a`, and the whole of `c` and `d`. */
 export interface Uses {
@@ -84,9 +84,4 @@ function addUse(uses: Uses, node: AnyNode, parents: ParsedFunction["parents"]): 
   }
   uses.isWhole = true;
   if (parent.type === "CallExpression" && parent.callee === node) uses.isCalled = true;
-}
-
-function keyOf(node: MemberExpression | Pick<Property, "type" | "key" | "computed">): string | undefined {
-  const key = node.type === "Property" ? node.key : node.property;
-  return !node.computed && key.type === "Identifier" ? key.name : literalText(key);
 }

@@ -1,4 +1,12 @@
-import { type AnyNode, type Options, parse, type Program } from "acorn";
+import {
+  type AnyNode,
+  type MemberExpression,
+  type Options,
+  parse,
+  type Program,
+  type Property,
+  type PropertyDefinition,
+} from "acorn";
 import { analyze, type ScopeManager } from "eslint-scope";
 
 export interface Range {
@@ -46,4 +54,12 @@ export function literalText(node: AnyNode | undefined): string | undefined {
   if (node?.type === "Literal" && typeof node.value === "string") return node.value;
   if (node?.type === "TemplateLiteral" && node.quasis.length === 1) return node.quasis[0]!.value.cooked ?? undefined;
   return undefined;
+}
+
+/** The name of a property, unless it is private or known only at run time. */
+export function keyOf(
+  node: MemberExpression | PropertyDefinition | Pick<Property, "type" | "key" | "computed">,
+): string | undefined {
+  const key = node.type === "MemberExpression" ? node.property : node.key;
+  return !node.computed && key.type === "Identifier" ? key.name : literalText(key);
 }

@@ -4,8 +4,10 @@ import { type Cell, type Graph, INTEGRITY, NODE, PROPERTY } from "./graph.js";
 /** The counterpart of `WriterRules`. */
 export interface ReaderRules {
   readonly revivers: Readonly<Record<string, Reviver>>;
-  /** Makes an instance that needs more than a prototype. `sample` reads a copy of its properties to experiment on. */
-  instantiate?(prototype: object, sample: () => [PropertyKey, unknown][]): object | undefined;
+  /** Makes an instance that needs more than a prototype. */
+  instantiate?(prototype: object): object | undefined;
+  /** Told of each value as it is created, with the kind of its node. */
+  onCreate?(value: unknown, kind: string): void;
   /** Says that a reviver returned something that exists already, and is to be left as it is. */
   isComplete?(value: unknown): boolean;
   /** Takes over setting a property, and says whether it did. */
@@ -52,17 +54,22 @@ class GraphReader {
   }
 
   #reviverOf(node: readonly Cell[]): Reviver {
-    const kind = this.#graph.names[node[NODE.kind] as number] as string;
+    const kind = this.#kindOf(node);
     return REVIVERS[kind] ?? this.#rules.revivers[kind]!;
+  }
+
+  #kindOf(node: readonly Cell[]): string {
+    return this.#graph.names[node[NODE.kind] as number] as string;
   }
 
   #create(position: number): unknown {
     const node = this.#graph.nodes[position]!;
     const prototype = this.read(node[NODE.prototype]) as object | null | undefined;
-    let value: unknown = prototype ? this.#rules.instantiate?.(prototype, () => this.#sample(node)) : undefined;
+    let value: unknown = prototype ? this.#rules.instantiate?.(prototype) : undefined;
     const part = (position: number): unknown => this.read(node[NODE.parts + position]);
     value ??= this.#reviverOf(node).create(part, node[NODE.partCount] as number);
     if (prototype !== undefined) Object.setPrototypeOf(value, prototype);
+    this.#rules.onCreate?.(value, this.#kindOf(node));
     if (!this.#rules.isComplete?.(value)) this.#unfilled.push(position);
     return (this.#values[position] = value);
   }
@@ -105,15 +112,6 @@ class GraphReader {
 
   #keyAt(node: readonly Cell[], at: number): PropertyKey {
     return this.read(this.#graph.names[(node[at] as number) >> PROPERTY.flagBits]) as PropertyKey;
-  }
-
-  #sample(node: readonly Cell[]): [PropertyKey, unknown][] {
-    const reader = new GraphReader(this.#graph, { revivers: this.#rules.revivers });
-    const properties: [PropertyKey, unknown][] = [];
-    for (let i = NODE.parts + (node[NODE.partCount] as number); i < node.length; i += 2) {
-      properties.push([this.#keyAt(node, i), reader.read(node[i + 1])]);
-    }
-    return reader.complete(properties);
   }
 }
 

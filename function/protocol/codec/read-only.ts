@@ -41,15 +41,17 @@ export function isAddedMethod(value: unknown): boolean {
 }
 
 /** Dates come by the million and have sixteen mutators, so they share theirs through a prototype. */
-export const READ_ONLY_DATE = Object.create(
-  Date.prototype,
-  refusing(Object.getOwnPropertyNames(Date.prototype).filter((name) => name.startsWith("set"))),
-) as object;
+export const READ_ONLY_DATE = Object.freeze(
+  Object.create(
+    Date.prototype,
+    refusing(Object.getOwnPropertyNames(Date.prototype).filter((name) => name.startsWith("set"))),
+  ) as object,
+);
 
 /**
  * Locks plain objects, arrays, Maps, Sets and Dates in place, at any depth. Reads keep their speed: no proxy is
  * involved, and arrays of numbers, which V8 would box, are left alone. So are class instances and all that they hold.
- * A large Map gets a `LookupTable`, if `reserve` grants the memory.
+ * In a container, a `ChangeDetector` watches those. A large Map gets a `LookupTable`, if `reserve` grants the memory.
  */
 export function makeReadOnly<T>(root: T, reserve?: Reserve): T {
   const reached = new Set<object>();
@@ -69,14 +71,14 @@ export function makeReadOnly<T>(root: T, reserve?: Reserve): T {
         (value as Map<unknown, unknown>).forEach((item, key) => (reach(key), reach(item)));
         if (getsTable(value as Map<unknown, unknown>, reserve)) Object.defineProperties(value, TABLE_LOOKUPS);
         Object.defineProperties(value, MAP_MUTATORS);
-        continue;
+        break;
       case Set.prototype:
         (value as Set<unknown>).forEach(reach);
         Object.defineProperties(value, SET_MUTATORS);
-        continue;
+        break;
       case Date.prototype:
         Object.setPrototypeOf(value, READ_ONLY_DATE);
-        continue;
+        break;
       default:
         continue;
     }

@@ -59,13 +59,14 @@ export function unpackRows(bytes: Uint8Array): PackedRows {
   return unpack(bytes);
 }
 
-export function reviveRows(packed: PackedRows, identities: Identities): unknown[] {
+export function reviveRows(packed: PackedRows, identities: Identities, onCreate?: ReaderRules["onCreate"]): unknown[] {
   if ("column" in packed) return fromColumn(packed.column);
   if ("rows" in packed) return packed.rows as unknown[];
   const rebuilder = identities.rebuilder?.();
   const rows = readGraph(packed.graph, {
     instantiate: rebuilder?.instantiate.bind(rebuilder),
     define: rebuilder?.define.bind(rebuilder),
+    onCreate,
     revivers: {
       classId: { create: (part) => identities.classOf(part(0) as string).prototype },
       symbolId: { create: (part) => identities.symbolOf(part(0) as string) },

@@ -50,6 +50,8 @@ export interface SentModule {
   readonly isEsm: boolean;
   /** The file that each specifier leads to. Node resolves the others: builtins, and `externalPackages`. */
   readonly imports: ReadonlyMap<string, string>;
+  /** The specifiers that lead into `externalPackages`. */
+  readonly externals: readonly string[];
 }
 
 /** Where an export can be found again. */

@@ -187,8 +187,9 @@ class GraphWriter {
   }
 }
 
-/** Freezing does not protect these three, and would keep a broadcast from doing so. */
+/** Freezing does not protect the contents of these, and would keep a broadcast from doing so. */
 function integrityOf(value: object): number {
-  if (value instanceof Map || value instanceof Set || value instanceof Date) return INTEGRITY.open;
+  if (value instanceof Map || value instanceof Set || value instanceof Date || ArrayBuffer.isView(value))
+    return INTEGRITY.open;
   return Object.isFrozen(value) ? INTEGRITY.frozen : INTEGRITY.closed;
 }

@@ -1,4 +1,5 @@
-import { taskContext } from "flashover";
+import { inspect } from "node:util";
+import { F, taskContext, udf } from "flashover";
 import { describe, expect, test } from "vitest";
 import { startContext, useContext } from "../../support/context.js";
 
@@ -135,6 +136,116 @@ describe("a broadcast", () => {
 
     const foreign = sc.broadcast(1);
     await expect(inTask(() => foreign.value)).rejects.toThrow(/belongs to another context/);
+  });
+});
+
+describe("no later task sees what a task did to a broadcast's", () => {
+  class Counter {
+    #count = 0;
+    log = [{ at: 0 }];
+    bump() {
+      this.#count++;
+    }
+    read() {
+      return this.#count;
+    }
+  }
+  class Registry extends Map<string, number> {}
+  const hidden = Symbol.for("hidden");
+  const makeValue = () => ({
+    numbers: [3, 1, 2],
+    long: Array.from({ length: 100 }, (_, i) => i + 0.5),
+    nested: new Map([["a", { points: [[1, 2]] }]]),
+    floats: new Float64Array(2000),
+    part: new Uint8Array(8).subarray(4),
+    buffer: Buffer.from("abc"),
+    bytes: new ArrayBuffer(4),
+    view: new DataView(new ArrayBuffer(4)),
+    day: new Date(0),
+    pattern: /a/g,
+    set: new Set([1]),
+    url: new URL("https://example.com/?a=1"),
+    query: new URLSearchParams("a=1"),
+    error: new Error("first"),
+    counter: new Counter(),
+    registry: new Registry([["a", 1]]),
+    heir: Object.create({ inherited: 1 }),
+    [hidden]: { n: 1 },
+  });
+  type Value = ReturnType<typeof makeValue>;
+  const describeValue = (value: Value) =>
+    inspect(
+      [
+        value,
+        value.part.buffer,
+        value.counter.read(),
+        value.heir.inherited,
+        value.pattern.lastIndex,
+        value.error.message,
+      ],
+      {
+        depth: 9,
+        showHidden: true,
+      },
+    );
+
+  const changes: Record<string, (value: Value) => unknown> = {
+    "array of numbers": ({ numbers }) => numbers.sort(),
+    "array's length": ({ numbers }) => numbers.push(4),
+    "array's last item": ({ numbers }) => delete numbers[2],
+    "long array's properties": ({ long }) => Object.assign(long, { total: 1 }),
+    "nested array": ({ nested }) => (nested.get("a")!.points[0]![1] = 9),
+    "typed array": ({ floats }) => (floats[1] = 1),
+    "typed array's buffer": ({ part }) => new Uint8Array(part.buffer).fill(1, 0, 2),
+    Buffer: ({ buffer }) => buffer.write("x"),
+    ArrayBuffer: ({ bytes }) => structuredClone(bytes, { transfer: [bytes] }),
+    DataView: ({ view }) => view.setInt8(0, 1),
+    Date: ({ day }) => Date.prototype.setTime.call(day, 5),
+    RegExp: ({ pattern }) => pattern.test("a"),
+    Map: ({ nested }) => Map.prototype.set.call(nested, "a", 1),
+    Set: ({ set }) => Set.prototype.add.call(set, 2),
+    URL: ({ url }) => url.searchParams.set("a", "2"),
+    URLSearchParams: ({ query }) => query.append("b", "2"),
+    error: ({ error }) => (error.message = "second"),
+    "#private field": ({ counter }) => counter.bump(),
+    "instance's data": ({ counter }) => counter.log[0]!.at++,
+    "instance's properties": ({ counter }) => Object.assign(counter, { extra: 1 }),
+    "instance's method": ({ counter }) => (Object.getPrototypeOf(counter).read = () => 5),
+    "subclass of Map": ({ registry }) => registry.clear(),
+    prototype: ({ heir }) => Object.getPrototypeOf(heir).inherited++,
+    "value under a symbol": (value) => value[hidden].n++,
+  };
+
+  test("value of any type, and the container still fetches it once", async () => {
+    const sc = await startContext({ concurrency: 1, maxAttempts: 1 });
+    const shared = sc.broadcast(makeValue());
+    const names = [...Object.keys(changes), "array of numbers"];
+    const seen = await sc
+      .parallelize(names, names.length)
+      .map((name) => {
+        const before = describeValue(shared.value);
+        changes[name]!(shared.value);
+        return { name, before, isChanged: describeValue(shared.value) !== before };
+      })
+      .collect();
+    expect(seen).toEqual(names.map((name) => ({ name, before: seen[0]!.before, isChanged: true })));
+    const { tasks } = sc.jobs().at(-1)!.stages[0]!;
+    expect(tasks).toHaveLength(names.length);
+    const fetchers = tasks.filter((task) => task.broadcastFetches > 0).map((task) => task.containerId);
+    expect(fetchers).toEqual([...new Set(tasks.map((task) => task.containerId))]);
+  });
+
+  test("value in a udf, or through a lazy value, which keeps its own changes", async () => {
+    const sc = await startContext({ concurrency: 1, maxAttempts: 1 });
+    const order = sc.broadcast([3, 1, 2]);
+    const sorted = sc.lazy(() => order.value.sort());
+    const drain = udf(() => order.value.splice(0).join(), "string");
+    const frame = sc.createDataFrame([{ id: 1 }]).select(drain(F.col("id")).alias("order"));
+    const both = sc.range(0, 2, 2).map(() => [order.value.splice(0), sorted.value].join(" "));
+    for (let i = 0; i < 2; i++) {
+      expect(await frame.collect()).toEqual([{ order: "3,1,2" }]);
+      expect(await both.collect()).toEqual(Array(2).fill("3,1,2 1,2,3"));
+    }
   });
 });
 

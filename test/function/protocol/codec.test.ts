@@ -113,63 +113,147 @@ test.for<[unknown, string]>([
 });
 
 describe("an instance with #private fields is rebuilt on the driver", () => {
+  const LIMITS = { step: 2 };
+  class Origin {
+    x = 0;
+  }
   class Range {
     #from: number;
     #to: number[];
-    constructor(options: { from: number; to: number[] }) {
-      if (options.to.length === 0) throw new Error("empty");
-      [this.#from, this.#to] = [options.from, options.to.sort()];
+    #seen = new Map<number, string>();
+    #origin = new Origin();
+    #label: string;
+    constructor({ from, to }: { from: number; to: number[] }, unit = "m") {
+      const first = Math.max(from, 0) * LIMITS.step;
+      [this.#from, this.#to] = [first / 2, [...to].sort()];
+      this.#label = `${this.#from} ${unit.trim()}`;
     }
     shift(by: number) {
+      this.#seen.set(by, this.#label);
       return [(this.#from += by), this.#to.unshift(9), ...this.#to];
+    }
+    history() {
+      return [this.#origin.x, ...this.#seen];
     }
   }
 
-  test("as it was, whatever its constructor makes of the fields", () => {
-    const ranges = many((from) => new Range({ from, to: [2, 1] }));
+  test("as it was, if its constructors only assign fields", () => {
+    class Tagged extends Range {
+      #tag = "none";
+      constructor(options: { span: { from: number; to: number[] }; tag?: string }) {
+        super(options.span);
+        if (options.tag) this.#tag = options.tag;
+      }
+      get tag() {
+        return this.#tag;
+      }
+    }
+    const ranges = many((from) => new Tagged({ span: { from, to: [2, 1] }, tag: `t${from}` }));
     ranges.forEach((range) => range.shift(1));
-    expect(roundTrip(ranges)[5]!.shift(10)).toEqual([16, 4, 9, 9, 1, 2]);
+    const copy = roundTrip(ranges)[5]!;
+    expect([copy.tag, copy.history(), copy.shift(10)]).toEqual(["t5", [0, [1, "5 m"]], [16, 4, 9, 9, 1, 2]]);
   });
 
-  test("or refused", () => {
+  test("with the contents of the built-in class that it extends", () => {
+    class Failure extends Error {
+      #status: number;
+      constructor(status: number) {
+        super(`status ${status}`);
+        this.name = new.target.name;
+        this.#status = status;
+      }
+      read() {
+        return this.#status;
+      }
+    }
+    class Stack extends Array<number> {
+      #top = 7;
+      read() {
+        return [this.#top, ...this];
+      }
+    }
+    const [failure, stack] = roundTrip([new Failure(503), new Stack(1, 2)]) as [Failure, Stack];
+    expect([String(failure), failure.read(), stack.read()]).toEqual(["Failure: status 503", 503, [7, 1, 2]]);
+  });
+
+  test("without running a setter", () => {
+    const log: number[] = [];
+    class Gauge {
+      #level = 0;
+      constructor(level: number) {
+        this.level = level;
+      }
+      get level() {
+        return this.#level;
+      }
+      set level(level) {
+        log.push((this.#level = level));
+      }
+    }
+    expect([roundTrip([new Gauge(4)])[0]!.level, log]).toEqual([4, [4]]);
+  });
+
+  let effects = 0;
+  const touch = () => ++effects;
+  const noisy = {
+    get size() {
+      return touch();
+    },
+    toString: () => String(touch()),
+    *[Symbol.iterator]() {
+      yield touch();
+    },
+  };
+  class Loud {
+    constructor() {
+      touch();
+    }
+  }
+  class Watched {
+    constructor() {
+      this.level = 1;
+    }
+    set level(_: number) {
+      touch();
+    }
+  }
+  // prettier-ignore
+  test.for<[string, new () => object]>([
+    ["touch()", class { #a = 1; constructor() { touch(); } a = this.#a; }],
+    ["touch()", class { #a = touch(); a = this.#a; }],
+    ["touch()", class { #a; constructor(a = touch()) { this.#a = a; } a() { return this.#a; } }],
+    ["touch()", class extends Loud { #a = 1; a = this.#a; }],
+    ["touch()", class { #a = new Loud(); a = this.#a; }],
+    ["new Watched()", class { #a = new Watched(); a = this.#a; }],
+    ["effects++", class { #a = effects++; a = this.#a; }],
+    ["effects = 9", class { #a = (effects = 9); a = this.#a; }],
+    ["noisy", class { #a = noisy.size; a = this.#a; }],
+    ["noisy", class { #a = `${noisy}`; a = this.#a; }],
+    ["noisy", class { #a = [...noisy]; a = this.#a; }],
+    ["this.#a", class { #a: unknown = noisy; a = this.#a + ""; constructor() { this.#a = 1; } }],
+    ["[1].map(touch)", class { #a = [1].map(touch); a = this.#a; }],
+    ["this.start()", class { #a = this.start(); start() { return touch(); } a = this.#a; }],
+    ["this.#b", class { #a = 1; set #b(a: number) { this.#a = a + touch(); } constructor() { this.#b = this.#a; } }],
+    ["throw", class { #a; constructor(a = 1) { if (a < 0) throw new Error(); this.#a = a; } a() { return this.#a; } }],
+  ])("or refused, and nothing runs, if constructing it takes %s", ([work, Type]) => {
+    const instance = new Type();
+    effects = 0;
+    expect(() => roundTrip([instance])).toThrow(`does more than assign fields: \`${work}`);
+    expect(effects).toBe(0);
+  });
+
+  test("or refused, if its fields or contents cannot be set", () => {
     class Shadow extends Range {
       #from = 0;
       start() {
         return this.#from;
       }
     }
-    class Token {
-      #text;
-      constructor(key: string) {
-        if (key !== "secret") throw new Error("denied");
-        this.#text = "granted";
-      }
-      read() {
-        return this.#text;
-      }
+    class Pattern extends RegExp {
+      #name = "digits";
+      name = this.#name;
     }
-    class Pass extends Token {
-      #owner = "me";
-      read() {
-        return `${super.read()} to ${this.#owner}`;
-      }
-    }
-    const tokens = roundTrip(Array.from({ length: 12 }, () => new Token("secret")));
-    expect(new Set(tokens).size).toBe(12);
-    expect(tokens.map((token) => token.read())).toEqual(Array(12).fill("granted"));
-    expect(() => roundTrip([new Pass("secret")])).toThrow(/instance of Pass.*throws before super\(\) returns/);
-
-    class Ticket {
-      static issued = 0;
-      #number = ++Ticket.issued;
-      get number() {
-        return this.#number;
-      }
-    }
-    expect(roundTrip([new Ticket(), new Ticket()]).map(({ number }) => number)).toEqual([1, 2]);
-    expect(Ticket.issued).toBe(2);
-
-    const shadow = new Shadow({ from: 1, to: [1] });
-    expect(() => roundTrip([shadow])).toThrow(/Cannot rebuild an instance of Shadow/);
+    expect(() => roundTrip([new Shadow({ from: 1, to: [1] })])).toThrow(/instance of Shadow.* declare #from/);
+    expect(() => roundTrip([new Pattern("1")])).toThrow(/instance of Pattern.* extends RegExp/);
   });
 });
