@@ -1,6 +1,8 @@
 import { formatBytes } from "../../function/protocol/format-bytes.js";
 import type { Binding } from "./bind-function.js";
+import { changesCopy } from "./changes-copy.js";
 import { originOf } from "./function-origin.js";
+import { COMPILED_IMPORT } from "./namespaces.js";
 
 /** Above this, decoding a function's data for every task costs more than a broadcast would. */
 const LARGE_CAPTURE_BYTES = 1024 * 1024;
@@ -13,14 +15,24 @@ export class CaptureWarnings {
   readonly #given = new Set<string>();
 
   check(site: string, functions: ReadonlyMap<object, Binding>, sizeBytes: number): void {
-    for (const [fn, { analysis }] of functions) {
-      for (const { name, assignment } of analysis.variables) {
-        if (assignment !== "always" || TEMPORARY.test(name) || originOf(fn).owner !== "user") continue;
+    for (const [fn, { analysis, values }] of functions) {
+      if (originOf(fn).owner !== "user") continue;
+      const advise = (verb: string, name: string): void =>
         this.#warn(
           `${JSON.stringify(originOf(fn).location)} ${name}`,
-          `A function sent to tasks (${site}) assigns to \`${name}\`. Each task changes only its own copy, and the ` +
-            "driver never sees it. To count or gather across tasks, use an accumulator: sc.accumulator(0).",
+          `A function sent to tasks (${site}) ${verb} \`${name}\`. Each task changes only its own copy, and the ` +
+            "driver never sees it. To count or gather across tasks, use an accumulator: sc.accumulator(0), or " +
+            "sc.collectionAccumulator().",
         );
+      for (const { name, assignment, changes } of analysis.variables) {
+        if (TEMPORARY.test(name)) continue;
+        if (assignment === "always") advise("assigns to", name);
+        // A class goes with all its methods, of which tasks may call only some.
+        if (assignment !== "none" || analysis.classShape) continue;
+        for (const change of changes) {
+          if (changesCopy(values.get(name), change))
+            advise("changes", (COMPILED_IMPORT.test(name) && change.path[0]) || name);
+        }
       }
     }
     if (sizeBytes <= LARGE_CAPTURE_BYTES) return;

@@ -3,6 +3,7 @@ import { LRUCache } from "lru-cache";
 import { IMPORT_META } from "../../../function/protocol/codec/shipment.js";
 import { Unsendable } from "../../../function/protocol/codec/unsendable.js";
 import { EditedText, type Edit } from "./edits.js";
+import { type Change, findChanges } from "./find-changes.js";
 import { type FreeVariable, freeVariables, noUses } from "./free-variables.js";
 import { type ClassShape, declaringClass, lowerClass } from "./lower-class.js";
 import { type ParsedFunction, parseFunction } from "./parse-function.js";
@@ -18,10 +19,13 @@ export interface Analysis {
   readonly edited: EditedText;
   readonly form: "expression" | "method" | "getter" | "setter";
   readonly isStrict: boolean;
-  readonly variables: readonly Omit<FreeVariable, "identifiers">[];
+  readonly variables: readonly (Omit<FreeVariable, "identifiers"> & { readonly changes: readonly Change[] })[];
   readonly ownName: string | undefined;
   readonly classShape: ClassShape | undefined;
   readonly usesThis: boolean;
+  readonly thisChanges: readonly Change[];
+  /** It returns something other than `this`. */
+  readonly returnsValue: boolean;
   /** It uses `super` or a `#name`, and so works only as part of its class. */
   readonly needsItsClass: boolean;
 }
@@ -73,6 +77,7 @@ function analyse(source: string): Analysis {
   if (metas.length > 0) variables.push(added(IMPORT_META));
 
   const body = node.type === "Property" ? node.value : node;
+  const ownThis = live.filter((part) => isThis(part) && thisOwner(part, parents) === body);
   return {
     source,
     edited: new EditedText(
@@ -82,10 +87,15 @@ function analyse(source: string): Analysis {
     form:
       node.type === "Property" ? ({ init: "method", get: "getter", set: "setter" } as const)[node.kind] : "expression",
     isStrict: parsed.isStrict,
-    variables: variables.map(({ name, uses, assignment, specifiers }) => ({ name, uses, assignment, specifiers })),
+    variables: variables.map(({ identifiers, ...variable }) => ({
+      ...variable,
+      changes: findChanges(identifiers, parsed),
+    })),
     ownName: node.type === "FunctionExpression" ? node.id?.name : undefined,
     classShape: lowered?.shape,
-    usesThis: live.some((part) => isThis(part) && thisOwner(part, parents) === body),
+    usesThis: ownThis.length > 0,
+    thisChanges: findChanges(ownThis, parsed),
+    returnsValue: live.some((part) => part.type === "ReturnStatement" && part.argument && !isThis(part.argument)),
     needsItsClass: live.some((part) =>
       part.type === "PrivateIdentifier"
         ? !declaringClass(part, parents)

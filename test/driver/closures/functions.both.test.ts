@@ -283,6 +283,84 @@ describe("warnings", () => {
     expect(sum).toBe(0);
   });
 
+  class Stats {
+    #seen: number[] = [];
+    position = 0;
+    record(x: number) {
+      this.#seen.push(x);
+    }
+    next() {
+      return this.position++;
+    }
+  }
+  const warnedOf = async (functions: ((x: number) => unknown)[]) => {
+    const warnings = await warningsOf(() => inTask((x) => functions.forEach((fn) => fn(x))));
+    return warnings.map(
+      (text) => /changes `(\w+)`\. Each task changes only its own copy.*accumulator/.exec(String(text))![1],
+    );
+  };
+
+  test("changing a captured object does too", async () => {
+    const [out, spread, nested] = [[], [], { rows: [] }] as [number[], number[], { rows: number[] }];
+    const [state, gone, merged, lists, swapped] = [{ n: 0 }, { k: 1 }, {}, {}, { a: 1 }];
+    const [last, counts, tallies, best, groups] = [new Map(), new Map(), new Map(), new Map(), new Map()];
+    const [seen, day, bins, stats] = [new Set(), new Date(0), new Int32Array(9), new Stats()];
+    const changers = {
+      out: (x) => out.push(x),
+      spread: (x) => Array.prototype.push.apply(spread, [x]),
+      nested: (x) => nested?.rows.unshift(x),
+      state: () => state.n++,
+      gone: () => delete gone.k,
+      merged: (x) => Object.assign(merged, { x }),
+      lists: (x) => (lists[x] ??= []).push(x),
+      swapped: (x) => ([swapped.a] = [x]),
+      last: (x) => last.set("x", x),
+      counts: (x) => counts.set(x, counts.has(x) ? counts.get(x) + 1 : 1),
+      tallies(x) {
+        const n = (tallies.get(x) ?? 0) + 1;
+        tallies.set(x, n);
+      },
+      best(x) {
+        if (best.get("x") < x) best.set("x", x);
+      },
+      groups(x) {
+        let group = groups.get(x);
+        if (!group) groups.set(x, (group = []));
+        group.push(x);
+      },
+      seen: (x) => seen.add(x),
+      day: (x) => day.setUTCDate(x),
+      bins: (x) => (bins[x] += 1),
+      stats: (x) => stats.record(x),
+    };
+    expect(await warnedOf(Object.values(changers))).toEqual(Object.keys(changers));
+  });
+
+  test("shared variables, locals, caches and reads give none", async () => {
+    const total = context().accumulator(0);
+    const [totals, byName] = [{ rows: total }, new Map([["rows", total]])];
+    const [numbers, scratch] = [context().broadcast([1]), context().lazy(() => [0])];
+    const [out, memo, squares, cubes, pattern, stats] = [[2, 1], new Map(), new Map(), {}, /a/g, new Stats()];
+    const calculator = { add: (a: number) => a + 1 };
+    const quiet: ((x: number) => unknown)[] = [
+      (x) => [total.add(x), totals.rows.add(x), byName.get("rows")!.add(x)],
+      (x) => [numbers.value.push(x), scratch.value.push(x)],
+      (x) => [[...out].push(x), out.slice().fill(x), out.includes(x), Object.assign({}, out), out.sort()[0]],
+      (x) => ((out: number[]) => out.push(x))([]),
+      (x) => [calculator.add(x), stats.next(), _.set({}, "a", x), (pattern.lastIndex = 0), (cubes[x] ??= x ** 3)],
+      (x) => {
+        if (!memo.has(x)) memo.set(x, x * 2);
+        return memo.get(x);
+      },
+      (x) => {
+        let square = squares.get(x);
+        if (square === undefined) squares.set(x, (square = x * x));
+        return square;
+      },
+    ];
+    expect(await warnedOf(quiet)).toEqual([]);
+  });
+
   test("capturing more than 1 MiB points to broadcast, once", async () => {
     const table = new Uint8Array(2 * 1024 * 1024);
     const warnings = await warningsOf(() =>

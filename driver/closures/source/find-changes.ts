@@ -1,0 +1,122 @@
+/** Finds where a function's text may change an object that it did not make: `out.push(x)`, `state.n++`, `delete o.k`. */
+import type { AnyNode, MemberExpression } from "acorn";
+import type { ParsedFunction } from "./parse-function.js";
+import { contains, keyOf } from "./syntax.js";
+
+/** The properties that lead from a variable to an object. Undefined stands for any item, as in `[key]` or `.get(key)`. */
+export type Path = readonly (string | undefined)[];
+
+/** A write to a property of the object at `path`, or else a call of its `method`, which may or may not change it. */
+export interface Change {
+  readonly path: Path;
+  readonly method?: string;
+}
+
+/** These change their first argument. */
+const CHANGING_CALL =
+  /^(Object\.(assign|definePropert(y|ies))|Reflect\.(set|deleteProperty)|[\w.[\]]+\.(push|unshift)\.(call|apply))$/;
+
+/** `mentions` are all the nodes that name one variable, or `this`. Filling a cache does not count: it is meant to be local. */
+export function findChanges(mentions: readonly AnyNode[], { parents, text }: ParsedFunction): Change[] {
+  const changes: Change[] = [];
+  const stores: { readonly change: Change; readonly store: AnyNode; readonly value: AnyNode | undefined }[] = [];
+  /** The expressions that read an item, those that ask whether there is one, and the local names of items. */
+  const [reads, tests, aliases]: [AnyNode[], AnyNode[], AnyNode[]] = [[], [], []];
+
+  /** Follows the expression `node`, whose value lies at `path`, outwards. */
+  function follow(node: AnyNode, path: Path): void {
+    const parent = parents.get(node)!;
+    if (parent.type === "ChainExpression") follow(parent, path);
+    else if (parent.type === "MemberExpression" && parent.object === node) followMember(parent, path);
+    else if (parent.type === "BinaryExpression" && parent.operator === "in") tests.push(parent);
+    else if (parent.type === "CallExpression" && parent.arguments[0] === node) {
+      if (CHANGING_CALL.test(text.slice(parent.callee.start, parent.callee.end))) changes.push({ path });
+    } else if (parent.type === "VariableDeclarator" && parent.init === node && parent.id.type === "Identifier") {
+      const { id } = parent;
+      const declaration = parents.get(parent) as AnyNode & { kind: string };
+      if (declaration.kind !== "const" && !reads.includes(node)) return;
+      const block = parents.get(declaration)!;
+      for (const use of parents.keys()) {
+        if (use.type !== "Identifier" || use.name !== id.name || use.start < parent.end || !contains(block, use))
+          continue;
+        aliases.push(use);
+        follow(use, path);
+      }
+    }
+  }
+
+  function followMember(member: MemberExpression, path: Path): void {
+    const parent = parents.get(member)!;
+    const key = member.property.type === "PrivateIdentifier" ? `#${member.property.name}` : keyOf(member);
+    if (parent.type === "CallExpression" && parent.callee === member) {
+      if (key === "has") tests.push(parent);
+      else if (key === "set") stores.push({ change: { path, method: key }, store: parent, value: parent.arguments[1] });
+      else if (key === "get" || key === "at") followItem(parent, path);
+      else if (key !== undefined) changes.push({ path, method: key });
+    } else if (parent.type === "AssignmentExpression" && parent.left === member) {
+      if (parent.operator === "??=" || parent.operator === "||=") follow(parent, [...path, key]);
+      else if (parent.operator === "=") stores.push({ change: { path }, store: parent, value: parent.right });
+      else changes.push({ path });
+    } else if (isWritten(member, parents)) changes.push({ path });
+    else if (key === undefined) followItem(member, path);
+    else follow(member, [...path, key]);
+  }
+
+  function followItem(read: AnyNode, path: Path): void {
+    reads.push(read);
+    follow(read, [...path, undefined]);
+  }
+
+  for (const mention of mentions) follow(mention, []);
+
+  // A cache is read, is asked whether it has an item, and is given items that do not depend on its old ones.
+  for (const { change, store, value } of stores) {
+    const isGuarded = [...reads, ...tests, ...aliases].some((node) => guards(node, store, parents));
+    const isUpdate = [...reads, ...aliases].some(
+      (old) => value && old !== value && contains(value, old) && !isWritten(old, parents),
+    );
+    if (reads.length === 0 || !isGuarded || isUpdate) changes.push(change);
+  }
+  return changes;
+}
+
+function isWritten(node: AnyNode, parents: ParsedFunction["parents"]): boolean {
+  const parent = parents.get(node)!;
+  switch (parent.type) {
+    case "UpdateExpression":
+    case "ArrayPattern":
+    case "RestElement":
+      return true;
+    case "UnaryExpression":
+      return parent.operator === "delete";
+    case "ChainExpression":
+      return isWritten(parent, parents);
+    case "Property":
+      return parent.value === node && parents.get(parent)!.type === "ObjectPattern";
+    case "AssignmentExpression":
+    case "AssignmentPattern":
+    case "ForOfStatement":
+    case "ForInStatement":
+      return parent.left === node;
+    default:
+      return false;
+  }
+}
+
+/** Whether `node` is tested for being there, as in `if (!hit)` or `if (hit === undefined)`, on the way to `store`. */
+function guards(node: AnyNode, store: AnyNode, parents: ParsedFunction["parents"]): boolean {
+  const parent = parents.get(node)!;
+  switch (parent.type) {
+    case "IfStatement":
+    case "ConditionalExpression":
+      return parent.test === node && node.end <= store.start;
+    case "LogicalExpression":
+      return parent.left === node && contains(parent.right, store);
+    case "UnaryExpression":
+      return guards(parent, store, parents);
+    case "BinaryExpression":
+      return /^[=!]=/.test(parent.operator) && guards(parent, store, parents);
+    default:
+      return false;
+  }
+}
