@@ -20,6 +20,12 @@ const METHODS: readonly (readonly [owner: object, name: string, position: number
   [Date.prototype, "toLocaleTimeString", 0],
 ];
 
+/** The texts whose case V8 changes without asking the default locale. It does so on the driver too. */
+const IGNORES_DEFAULT = new Map<string, (text: unknown) => boolean>([
+  ["toLocaleUpperCase", () => true],
+  ["toLocaleLowerCase", (text) => !/[\u0100-\uffff]/.test(String(text))],
+]);
+
 /** A collator reports the default locale whole, and is the quickest service to start. */
 const OWN_LOCALE = new Intl.Collator().resolvedOptions().locale;
 
@@ -45,7 +51,9 @@ function replacementsFor(locale: string): Replacement[] {
 
   const methods = METHODS.map(([owner, name, position]): Replacement => {
     const original = Reflect.get(owner, name) as Method;
+    const ignoresDefault = IGNORES_DEFAULT.get(name);
     function localised(this: unknown, first: unknown, second: unknown, third: unknown): unknown {
+      if (first === undefined && ignoresDefault?.(this)) return original.call(this);
       if (position === 0) return original.call(this, choose(first), second);
       return original.call(this, first, choose(second), third);
     }

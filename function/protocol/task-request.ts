@@ -24,6 +24,6 @@ export interface TaskRequest {
   readonly setup?: ParcelRef;
   /** Cached objects that the driver has lately released. */
   readonly evict: readonly Location[];
-  /** For local workers, which have no role of their own. */
+  /** The buckets to pay for. Local workers, which have no role of their own, also get the driver's credentials. */
   readonly aws?: AwsSettings;
 }
