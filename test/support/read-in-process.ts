@@ -28,6 +28,7 @@ export function readerOn(disk: Place, kind: "csv" | "json") {
     mkdirSync(`${folder}/_temp`);
     const task = { store: disk.store, metrics: emptyMetrics(), newTempPath: () => `${folder}/_temp/${randomUUID()}` };
     const job = {
+      noteListing: () => undefined,
       async runStage({ plan, inputs }) {
         const tasks: object[] = [];
         for (const input of inputs)
