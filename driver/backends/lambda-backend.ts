@@ -96,8 +96,8 @@ async function describeExecutor(client: LambdaClient, functionName: string): Pro
   }
 }
 
-/** A host that does not exist, or where nothing listens, is a wrong region or endpoint, and not worth a long wait. */
-function isOutage({ kind, cause }: Failure): boolean {
-  const { code } = (cause ?? {}) as NodeJS.ErrnoException;
-  return kind === "unreachable" && code !== "ENOTFOUND" && code !== "ECONNREFUSED";
+/** Lambda is there, but in trouble. An unknown host, a closed port or a bad certificate is not worth a long wait. */
+function isOutage({ cause = {} }: Failure): boolean {
+  const { code, $metadata } = cause as { code?: string; $metadata?: { httpStatusCode?: number } };
+  return ($metadata?.httpStatusCode ?? 0) >= 500 || code === "ECONNRESET";
 }

@@ -157,12 +157,12 @@ test.runIf(process.platform === "linux")("a driver opens no more invocations tha
   stub.onTask = () =>
     new Promise((answer) => {
       most = Math.max(most, waiting.push(answer));
-      if (waiting.length === 576) setTimeout(() => waiting.splice(0).forEach((each) => each()), 100);
+      if (waiting.length === 64) setTimeout(() => waiting.splice(0).forEach((each) => each()), 100);
     });
   const options = { ...stub.options, concurrency: 2000, maxAttempts: 1, history: false };
   const program = `import { createContext } from "flashover";
     const sc = await createContext(${JSON.stringify(options)});
-    await sc.range(0, 1152, 1152).collect().finally(() => sc.stop());`;
-  await outputOf("sh", ["-c", 'ulimit -n 1024 && exec "$0" --input-type=module -e "$1"', process.execPath, program]);
-  expect(most).toBe(576);
+    await sc.range(0, 320, 320).collect().finally(() => sc.stop());`;
+  await outputOf("sh", ["-c", 'ulimit -n 256 && exec "$0" --input-type=module -e "$1"', process.execPath, program]);
+  expect(most).toBe(64);
 });

@@ -17,6 +17,7 @@ describe("the command line", () => {
     [["constructor"], 'There is no command "constructor"'],
     [["deploy", "--memory", "lots"], "--memory takes a whole number from 128 to 10240"],
     [["deploy", "--read", "s3://logs/*.csv"], "is not a bucket or a folder"],
+    [["deploy", "--read-key", "arn:aws:kms:us-east-1:111111111111:alias/logs"], "is not the ARN of a KMS key"],
     [["destroy"], "Pass --yes"],
     [["sql", "SELECT", "1"], 'Unexpected argument "1"'],
     [["sql", "SELECT 1", "--options", "header"], "--options takes a JSON object"],

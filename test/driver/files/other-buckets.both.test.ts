@@ -2,6 +2,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { failureOf, onLambda, startContext } from "../../support/context.js";
 import { useFakeS3 } from "../../support/fake-s3.js";
+import { flashover } from "../../support/run-program.js";
 import { canProxy } from "../../support/s3-proxy.js";
 
 const s3 = useFakeS3();
@@ -66,3 +67,18 @@ test.runIf(canProxy)("an object with Content-Encoding: gzip gives each row once,
   expect(await sc.read.csv("s3://web/csv").collect()).toEqual(twice);
   expect(await sc.read.json("s3://web/json").collect()).toEqual(twice);
 });
+
+test.skipIf(onLambda)(
+  "the command reads a public bucket on a machine with no AWS account, and a paid one if told to",
+  async () => {
+    s3.rules.set("open-data", { publicPrefix: "in/" }).set("archive", { requesterPays: true });
+    for (const bucket of ["open-data", "archive"]) s3.put(`${bucket}/in/a.csv`, CSV);
+    const env = { ...process.env, AWS_ENDPOINT_URL: s3.aws.endpoint, AWS_ENDPOINT_URL_S3: s3.aws.endpoint };
+    const noAccount = Object.fromEntries(Object.entries(env).filter(([name]) => !/^AWS_.*(KEY|REGION)/.test(name)));
+    const count = (bucket, flags, env) =>
+      flashover(["sql", `SELECT count(*) AS n FROM 's3://${bucket}/in/*.csv'`, "--format=json", ...flags], { env });
+    expect(
+      await Promise.all([count("open-data", [], noAccount), count("archive", ["--requester-pays=archive"], env)]),
+    ).toMatchObject(Array(2).fill({ code: 0, stdout: `{"n":${numbers.length}}\n` }));
+  },
+);
