@@ -5,7 +5,9 @@ import { blockType, portableType } from "../../function/protocol/sql-types.js";
 import { checkOptions, FLAG, oneOf, STRING, type Rule } from "../check-options.js";
 import type { ActionOptions, Engine } from "../engine.js";
 import { CHARACTER } from "../files/option-rules.js";
+import { conflictIfChanged } from "../files/output/write-conflict.js";
 import { WRITE_MODES } from "../files/output/write-mode.js";
+import { resolvePath } from "../files/resolve-path.js";
 import { writeOutput, type OutputOptions, type WriteResult } from "../files/write-output.js";
 import { waitAs } from "../jobs/waiting-job.js";
 import type { QueryRunner } from "../planner/query-runner.js";
@@ -83,12 +85,20 @@ export class DataFrameWriter {
 
   #write(path: string, options: WriteOptions, format: OutputFormat): Promise<WriteResult> {
     return this.#engine.runJob(`write.${format.kind}`, { signal: options.signal }, async (job) => {
-      const query = await waitAs(job, () => this.#query());
+      const query = await waitAs(job, () => this.#query()).catch(conflictIfChanged(resolvePath(path)));
       const fields = await this.#runner.schema(query);
       const partitionBy = partitionColumns([options.partitionBy ?? []].flat(), fields);
       checkTypes(fields, partitionBy, format);
-      return writeOutput(this.#engine, job, path, { ...options, partitionBy, format: format.kind }, (target) =>
-        this.#runner.write(query, job, { target, format, partitionBy }),
+      return writeOutput(
+        this.#engine,
+        job,
+        path,
+        { ...options, partitionBy, table: { format, fields } },
+        (target, fitting) => {
+          const sql = fitting?.select(query.sql) ?? query.sql;
+          const sink = { target, format, partitionBy: fitting?.partitionBy ?? partitionBy };
+          return this.#runner.write(sql === query.sql ? query : { ...query, sql }, job, sink);
+        },
       );
     });
   }

@@ -25,6 +25,10 @@ const TYPES: readonly (readonly [type: Sql, prints: (text: string) => boolean])[
   [sql`TIMESTAMP`, (text) => isMoment(text, /^[1-9]\d{3}-\d\d-\d\d ([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{1,6})?(\+00)?$/)],
 ];
 
+export function partitionType(values: ReadonlySet<string>): Sql {
+  return TYPES.find(([, prints]) => values.size > 0 && [...values].every(prints))?.[0] ?? sql`VARCHAR`;
+}
+
 /** A column takes its type from `declared` if it is there. It is null for the files that are in no folder of its name. */
 export function hivePartitions(files: readonly InputFile[], declared: readonly Field[] = []): HivePartitions {
   const columns = new Map<string, { name: string; values: Set<string> }>();
@@ -34,8 +38,7 @@ export function hivePartitions(files: readonly InputFile[], declared: readonly F
     if (value !== null) column.values.add(value);
   }
   const fields = [...columns].map(([key, { name, values }]) => {
-    const [type] = TYPES.find(([, prints]) => values.size > 0 && [...values].every(prints)) ?? [sql`VARCHAR`];
-    return declared.find((field) => field.name.toLowerCase() === key) ?? { name, type };
+    return declared.find((field) => field.name.toLowerCase() === key) ?? { name, type: partitionType(values) };
   });
   return {
     fields,

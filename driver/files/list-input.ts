@@ -5,7 +5,8 @@ import { copyInto } from "../../function/storage/copy-into.js";
 import { isS3 } from "../../function/storage/location.js";
 import { notFound } from "../../function/storage/store-errors.js";
 import type { Engine } from "../engine.js";
-import { PathSearch, type FoundFile } from "./listing/path-search.js";
+import { findFiles, type FoundFile } from "./listing/path-search.js";
+import { TableProbe } from "./listing/table-formats.js";
 import { resolvePath } from "./resolve-path.js";
 
 const PARALLEL_PATHS = 16;
@@ -32,15 +33,20 @@ type Lister = Pick<Engine, "store" | "scratch">;
 export async function listInput(engine: Lister, paths: string | readonly string[]): Promise<InputFile[]> {
   const locations = [paths].flat().map(resolvePath);
   if (locations.length === 0) throw new FlashoverError("INVALID_ARGUMENT", "The list of paths to read is empty.");
-  const found = await pLimit(PARALLEL_PATHS).map(locations, (path) => PathSearch.find(engine.store, path));
+  const probe = new TableProbe(engine.store);
+  const found = await pLimit(PARALLEL_PATHS).map(locations, (path) => findFiles(engine.store, path, probe));
   const files = found.flat();
-  if (!isS3(engine.scratch.folder)) return files.map((file) => inputFile(file, file));
+  if (!isS3(engine.scratch.folder)) return files.map((file) => inputFile(file));
   return pLimit(PARALLEL_UPLOADS).map(files, (file) =>
-    isS3(file.location) ? inputFile(file, file) : copyToScratch(engine, file),
+    isS3(file.location) ? inputFile(file) : copyToScratch(engine, file),
   );
 }
 
-function inputFile(file: FoundFile, { location, version, sizeBytes }: Omit<ListedFile, "name">): InputFile {
+/** A found file, to be read where it is or from a copy. */
+export function inputFile(
+  file: FoundFile,
+  { location, version, sizeBytes }: Omit<ListedFile, "name"> = file,
+): InputFile {
   return {
     name: file.location,
     relativePath: file.relativePath,

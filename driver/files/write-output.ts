@@ -1,14 +1,20 @@
-import { randomBytes } from "node:crypto";
 import pLimit from "p-limit";
 import { FlashoverError } from "../../function/protocol/errors.js";
 import type { OutputTarget, WrittenFile } from "../../function/protocol/files.js";
 import { copyInto } from "../../function/storage/copy-into.js";
 import { childOf, isS3, pathBelow } from "../../function/storage/location.js";
 import type { Location, ObjectStore } from "../../function/storage/object-store.js";
+import { isInputChanged } from "../../function/storage/store-errors.js";
 import type { Engine, Job } from "../engine.js";
-import { commitOutput, partitionsOf, settleFolder, UnfinishedCommit } from "./output/commit-output.js";
-import { existingFiles } from "./output/existing-files.js";
-import { checkMode, WRITE_MODES, type CommitOptions, type OutputOptions } from "./output/write-mode.js";
+import { misnamedError } from "./listing/path-search.js";
+import { takeSnapshot } from "./listing/snapshot.js";
+import { cannotWriteTable, tableOfLogEntry, TableProbe } from "./listing/table-formats.js";
+import { commitOutput } from "./output/commit-output.js";
+import { filesIn, isData, listOutputFolder, partitionOf, type FolderFile } from "./output/folder-content.js";
+import { Staging } from "./output/staging.js";
+import type { Fitting } from "./output/types/fit-to-folder.js";
+import { checkNoConflict, conflictIfChanged } from "./output/write-conflict.js";
+import { checkMode, replacedBy, WRITE_MODES, type CommitOptions, type OutputOptions } from "./output/write-mode.js";
 import { resolvePath } from "./resolve-path.js";
 
 export type { OutputOptions, WriteMode } from "./output/write-mode.js";
@@ -23,16 +29,17 @@ export interface WriteResult {
   readonly partitions: readonly string[];
 }
 
-type Writer = Pick<Engine, "store" | "scratch">;
-type Produce = (target: OutputTarget) => Promise<readonly WrittenFile[]>;
+/** A DataFrame that adds to a folder gets a `fitting`, and must write as that says. */
+type Produce = (target: OutputTarget, fitting: Fitting | undefined) => Promise<readonly WrittenFile[]>;
 
 /**
  * Runs the stages of a write and commits the files that `produce` returns. Until then the folder is as it was, so the
- * job may read it. Whatever else was staged, by attempts that lost or a job that failed, is discarded.
+ * job may read it. Whatever else was staged, by attempts that lost or a job that failed, is discarded. What can be
+ * checked before any task runs is checked then, and again under the folder's lock.
  */
 export async function writeOutput(
-  engine: Writer,
-  job: Pick<Job, "signal">,
+  engine: Engine,
+  job: Job,
   path: string,
   options: CommitOptions,
   produce: Produce,
@@ -40,42 +47,96 @@ export async function writeOutput(
   const { store } = engine;
   const folder = resolvePath(path);
   checkModeOption(options);
-  await Promise.all([checkNotAFile(store, folder), settleFolder(store, folder, job.signal)]).catch(async (error) => {
-    // A reply to HEAD gives no reason, but a listing does.
-    await existingFiles(store, folder);
-    throw error;
-  });
-  checkMode(folder, options, await existingFiles(store, folder));
+  const { atStart, fitting } = await prepare(engine, job, folder, options);
 
-  const target = { folder, writeId: randomBytes(8).toString("hex") };
-  const tasksCanReach = isS3(folder) || !isS3(engine.scratch.folder);
-  let unfinished = false;
+  const staging = new Staging(store, folder);
+  const target = { ...staging.area, partitionFolders: fitting?.partitionFolders };
+  const run = (where: OutputTarget): Promise<readonly WrittenFile[]> =>
+    produce(where, fitting).catch(conflictIfChanged(folder));
   try {
-    const files = await (tasksCanReach ? produce(target) : produceInScratch(engine, target, produce));
+    await staging.open();
+    const tasksCanReach = isS3(folder) || !isS3(engine.scratch.folder);
+    const files = await (tasksCanReach ? run(target) : produceInScratch(engine, target, run));
     const additions = files.map(({ staged }) => staged);
-    await commitOutput(store, target, additions, options, job.signal);
+    const written = [...new Set(additions.map(({ location }) => partitionOf(pathBelow(folder, location))))].sort();
+    const replaced = replacedBy(options, written);
+    const plan = async (existing: readonly FolderFile[]): Promise<string[]> => {
+      await checkNoConflict(store, folder, job.listings, { atStart, existing, replaced });
+      checkMode(folder, options, pathsOf(existing), written);
+      fitting?.checkPaths(existing, additions);
+      return filesIn(pathsOf(existing), replaced);
+    };
+    const verify = async (existing: readonly FolderFile[]): Promise<void> =>
+      fitting?.checkPublished(existing, additions);
+    await commitOutput(store, { staging, additions, plan, verify }, job.signal);
     return {
       rows: files.reduce((total, { rows }) => total + rows, 0),
       files: files.length,
-      partitions: partitionsOf(folder, additions).filter((partition) => partition !== ""),
+      partitions: written.filter((partition) => partition !== ""),
     };
   } catch (error) {
-    unfinished = error instanceof UnfinishedCommit;
-    throw error;
-  } finally {
-    // No reader sees what is staged, so a failure to tidy it must not change the job's outcome.
-    if (!unfinished) await store.discardStaged(target).catch(() => undefined);
+    await staging.close();
     await store.removeIfEmpty(folder);
+    throw error;
   }
 }
 
-function checkModeOption({ mode = "error", partitionBy = [] }: OutputOptions): void {
+/** Looks at the folder as a reader would, and refuses a write that could not succeed there. */
+async function prepare(
+  engine: Engine,
+  job: Job,
+  folder: Location,
+  options: CommitOptions,
+): Promise<{ atStart: readonly FolderFile[]; fitting?: Fitting }> {
+  const { mode, table, partitionBy = [] } = options;
+  for (;;) {
+    const atStart = await listDestination(engine.store, folder);
+    checkMode(folder, options, pathsOf(atStart));
+    if (!table || (mode !== "append" && mode !== "overwritePartitions")) return { atStart };
+    const { fitToFolder } = await import("./output/types/fit-to-folder.js");
+    try {
+      return { atStart, fitting: await fitToFolder(engine, job, { ...table, folder, partitionBy }, atStart) };
+    } catch (error) {
+      // Another write has replaced a file since it was listed.
+      if (!isInputChanged(error)) throw error;
+      job.signal.throwIfAborted();
+    }
+  }
+}
+
+async function listDestination(store: ObjectStore, folder: Location): Promise<FolderFile[]> {
+  const list = (): ReturnType<typeof listOutputFolder> => listOutputFolder(store, folder);
+  const [{ files }, above] = await Promise.all([
+    takeSnapshot(store, folder, list),
+    new TableProbe(store).above(folder),
+    checkNotAFile(store, folder),
+  ]).catch(async (error: unknown) => {
+    // A reply to HEAD gives no reason, but a listing does.
+    await list();
+    throw error;
+  });
+  const table =
+    above ?? files.map(({ location }) => tableOfLogEntry(location)).find((it) => it?.root.startsWith(folder));
+  if (table) throw cannotWriteTable(folder, table);
+  const misnamed = files.find((file) => file.misnamed && isData(file.relativePath));
+  if (misnamed) throw misnamedError(misnamed);
+  return files;
+}
+
+function pathsOf(files: readonly FolderFile[]): string[] {
+  return files.map(({ relativePath }) => relativePath);
+}
+
+function checkModeOption({ mode = "error", partitionBy = [], replaceAll }: OutputOptions): void {
   if (!WRITE_MODES.includes(mode)) {
     const modes = WRITE_MODES.map((each) => `"${each}"`).join(", ");
     throw new FlashoverError("INVALID_ARGUMENT", `\`mode\` must be one of ${modes}, not ${JSON.stringify(mode)}.`);
   }
   if (mode === "overwritePartitions" && partitionBy.length === 0) {
     throw new FlashoverError("INVALID_ARGUMENT", 'The mode "overwritePartitions" needs `partitionBy`.');
+  }
+  if (replaceAll && mode !== "overwrite") {
+    throw new FlashoverError("INVALID_ARGUMENT", `\`replaceAll\` is for the mode "overwrite", not "${mode}".`);
   }
 }
 
@@ -89,9 +150,9 @@ async function checkNotAFile(store: ObjectStore, folder: Location): Promise<void
 
 /** Tasks on Lambda cannot reach the driver's disk: they write to the scratch data, and the driver stages a copy. */
 async function produceInScratch(
-  { store, scratch }: Writer,
+  { store, scratch }: Engine,
   target: OutputTarget,
-  produce: Produce,
+  produce: (target: OutputTarget) => Promise<readonly WrittenFile[]>,
 ): Promise<WrittenFile[]> {
   const folder = scratch.newFolder("output");
   try {

@@ -32,10 +32,8 @@ export function createOutputFile(
 ): OutputFile {
   const gzipped = compression === "gzip";
   const name = `part-${order.map(sortable).join("-")}-${target.writeId}.${extension}${gzipped ? ".gz" : ""}`;
-  const upload = task.store.stage(
-    childOf(target.folder, partitionFolder ? `${partitionFolder}/${name}` : name),
-    target,
-  );
+  const partition = partitionFolder && (target.partitionFolders?.[partitionFolder] ?? partitionFolder);
+  const upload = task.store.stage(childOf(target.folder, partition ? `${partition}/${name}` : name), target);
   let plain: Buffer[] = [];
   let plainBytes = 0;
 

@@ -19,7 +19,7 @@ export interface FileSplit extends ListedFile {
 export interface TextOptions {
   /** A label that `TextDecoder` knows, such as "windows-1252" or "utf-16le". The default is UTF-8. */
   readonly encoding?: string;
-  /** The default is "gzip" for a name that ends in `.gz`, and otherwise "none". */
+  /** The default is "gzip" for a name that ends in `.gz` or a file that starts as gzip does, and otherwise "none". */
   readonly compression?: "gzip" | "none";
 }
 
@@ -27,7 +27,10 @@ export interface TextOptions {
 export const MAX_RECORD_BYTES = 64 * 1024 * 1024;
 
 /** Where tasks stage the files of one write. */
-export type OutputTarget = StagingArea;
+export interface OutputTarget extends StagingArea {
+  /** The folder for each partition that has one already in another spelling than ours. */
+  readonly partitionFolders?: Readonly<Record<string, string>>;
+}
 
 /** An output file, complete but not yet visible. */
 export interface WrittenFile {

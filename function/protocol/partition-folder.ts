@@ -3,8 +3,8 @@ import { isUtf8 } from "node:buffer";
 /** Hive's spelling of null. */
 const NULL_VALUE = "__HIVE_DEFAULT_PARTITION__";
 
-/** What Hive escapes, and what Windows or a glob would mistake. */
-const UNSAFE = /[\p{Cc}"#%'*/:<=>?[\\\]^{|}]/gu;
+/** What Hive escapes, what Windows or a glob would mistake, and what S3's XML cannot hold. */
+const UNSAFE = /[\p{Cc}\uFFFE\uFFFF"#%'*/:<=>?[\\\]^{|}]/gu;
 
 export type PartitionValues = readonly (readonly [name: string, value: string | null])[];
 

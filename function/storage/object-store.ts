@@ -7,6 +7,10 @@ export interface ObjectInfo {
   /** Changes whenever the object does: S3's ETag, or a file's size and modification time. */
   readonly version: string;
   readonly modifiedAtMs: number;
+  /** From `stat` on S3, where all empty objects share a `version`: what tells one `touch` from the next. */
+  readonly stamp?: string;
+  /** A listed file or folder on disk whose name is not UTF-8. `location` only resembles it, and cannot be opened. */
+  readonly misnamed?: "file" | "folder";
 }
 
 export interface ReadOptions {
@@ -92,6 +96,13 @@ export interface ObjectStore {
   write(location: Location, bytes: Uint8Array): Promise<void>;
   /** Writes an object unless there is one. Of several callers with different bytes, one gets true. */
   create(location: Location, bytes: Uint8Array): Promise<boolean>;
+  /**
+   * Replaces an object, or without `next` removes it, if it holds `expected`, in one atomic step. The same bytes must
+   * never be stored twice. A removal whose reply was lost may give false.
+   */
+  swap(location: Location, expected: Uint8Array, next: Uint8Array | undefined): Promise<boolean>;
+  /** Writes an empty object, with a `version` or a `stamp` that it has not had before. */
+  touch(location: Location): Promise<void>;
   upload(location: Location): Upload;
   /** An upload that stays out of sight even when finished. */
   stage(location: Location, area: StagingArea): Upload<StagedObject>;

@@ -15,6 +15,16 @@ export function undefinedIfNotFound(error: unknown): undefined {
   throw error;
 }
 
+/** For `.catch`, where the caller may lack the right to look. */
+export function undefinedIfDenied(error: unknown): undefined {
+  if (error instanceof FlashoverError && error.code === "ACCESS_DENIED") return undefined;
+  throw error;
+}
+
+export function isInputChanged(error: unknown): error is FlashoverError {
+  return error instanceof FlashoverError && error.code === "INPUT_CHANGED";
+}
+
 export function inputChanged(location: Location): FlashoverError {
   return new FlashoverError(
     "INPUT_CHANGED",

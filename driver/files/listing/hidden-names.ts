@@ -1,13 +1,22 @@
 import { isPartitionFolder } from "../../../function/protocol/partition-folder.js";
+import { nameOf } from "../../../function/storage/location.js";
 
-/** Written last by a commit, as Hadoop's and Spark's do. */
+/** Absent while a commit changes a folder's files, and written afterwards, as by Hadoop and Spark. */
 export const SUCCESS_MARKER = "_SUCCESS";
-/** In a folder for as long as its files may be a mix of old and new. */
+/** The lock on a folder. It also tells readers which files to skip. */
 export const COMMIT_MARKER = "_COMMITTING";
+/** Starts the names of a write's heartbeat and, on disk, of the folder of its staged files. */
+export const STAGING_PREFIX = "_temporary-";
 
-/** Hadoop's rule for what is not data, with its stand-ins for folders. `_id=7` is a partition like any other. */
+/** Whether a listed file shows that jobs write to the folder that holds it. */
+export function marksOutputFolder(location: string): boolean {
+  const name = nameOf(location);
+  return name === SUCCESS_MARKER || name === COMMIT_MARKER || name.startsWith(STAGING_PREFIX);
+}
+
+/** Hadoop's rule for what is not data. `_id=7` is a partition like any other. */
 export function isHidden(name: string): boolean {
-  return name.startsWith(".") || (name.startsWith("_") && !isPartitionFolder(name)) || name.endsWith("_$folder$");
+  return name.startsWith(".") || (name.startsWith("_") && !isPartitionFolder(name));
 }
 
 /** For the path of a file, whose own name is no partition even if it has an `=`. */

@@ -4,7 +4,18 @@ import { isPartitionFolder } from "../../../function/protocol/partition-folder.j
 import { childOf, nameOf, parentOf, pathBelow } from "../../../function/storage/location.js";
 import type { Location, ObjectInfo, ObjectStore } from "../../../function/storage/object-store.js";
 import { expandFolderAlternatives, hasWildcard, literalPrefix, nameMatcher, pathMatcher } from "./glob.js";
-import { COMMIT_MARKER, hasHiddenPart, SUCCESS_MARKER } from "./hidden-names.js";
+import { hasHiddenPart, marksOutputFolder } from "./hidden-names.js";
+import { isJobFile, withPartitionParents } from "./job-files.js";
+import { takeSnapshot, type RawListing } from "./snapshot.js";
+import {
+  cannotReadTable,
+  isTableData,
+  mayBeTableLog,
+  mayHoldTableRows,
+  tableOfLogEntry,
+  TableProbe,
+  type LoggedTable,
+} from "./table-formats.js";
 
 const PARALLEL_REQUESTS = 16;
 
@@ -13,50 +24,112 @@ export interface FoundFile extends ObjectInfo {
   readonly relativePath: string;
 }
 
-/** Finds the files that one path stands for. What exists under that very name is never taken for a glob. */
-export class PathSearch {
+/**
+ * The files that one path stands for, sorted by location. What exists under that very name is never taken for a glob.
+ * There are none only for the finished output of a job without rows.
+ */
+export async function findFiles(
+  store: ObjectStore,
+  path: Location,
+  probe = new TableProbe(store),
+): Promise<FoundFile[]> {
+  const file = await store.stat(path).catch(async (error: unknown) => {
+    // A reply to HEAD gives no reason. A listing fails with one, or shows that the path is a folder.
+    if ((await PathSearch.run(store, path)).isEmpty) throw error;
+  });
+  if (file) return [{ ...file, relativePath: nameOf(path) }];
+
+  const snapshot = await takeSnapshot(store, literalFolder(path), () => PathSearch.run(store, path));
+  const { files, listed: search } = snapshot;
+  if (files.length === 0 && !search.wholeFolders.some((folder) => snapshot.isFinished(folder))) {
+    throw new FlashoverError(
+      "PATH_NOT_FOUND",
+      `No files match ${path}. Check the path; in a folder, names that start with "." or "_" are skipped.`,
+    );
+  }
+  const table = await search.findTable(probe);
+  if (table) throw cannotReadTable(path, table);
+  return files.sort((a, b) => (a.location < b.location ? -1 : 1));
+}
+
+/** The last folder of a path that has no wildcard. */
+export function literalFolder(path: Location): Location {
+  return hasWildcard(path) ? parentOf(literalPrefix(path)) : path;
+}
+
+export function misnamedError({ location }: ObjectInfo): FlashoverError {
+  return new FlashoverError(
+    "BAD_DATA",
+    `Cannot open ${location}: its name is not valid UTF-8. Rename it, or leave it out with a glob.`,
+  );
+}
+
+/** One pass over the folders that a path can match. It takes no account of commits. */
+class PathSearch implements RawListing {
+  /** Folders that the path matches as a whole. */
+  readonly wholeFolders: Location[] = [];
   readonly #store: ObjectStore;
+  readonly #path: Location;
   readonly #limit = pLimit(PARALLEL_REQUESTS);
   readonly #found = new Map<Location, FoundFile>();
-  /** Folders whose commit would change what was found. */
-  readonly #folders = new Set<Location>();
-  #sawFinishedOutput = false;
+  /** Folders in which the pass saw a sign of a job's output. */
+  readonly #marked = new Set<Location>();
+  /** Folders of which a glob saw only some names, so that it may have missed such a sign, or a table's log. */
+  readonly #partlySeen = new Set<Location>();
+  /** Folders in which a glob saw what may be a table's log. */
+  readonly #besideLogs = new Set<Location>();
+  readonly #tables = new Map<Location, LoggedTable>();
 
-  private constructor(store: ObjectStore) {
+  private constructor(store: ObjectStore, path: Location) {
     this.#store = store;
+    this.#path = path;
   }
 
-  /** Sorted by location. There are none only for the finished output of a job without rows. */
-  static async find(store: ObjectStore, path: Location): Promise<FoundFile[]> {
-    const search = new PathSearch(store);
-    const file = await store.stat(path).catch(async (error: unknown) => {
-      // A reply to HEAD gives no reason. A listing fails with one, or shows that the path is a folder.
-      await search.#findAll(path);
-      if (search.#isEmpty()) throw error;
-    });
-    if (file) return [{ ...file, relativePath: nameOf(path) }];
-    if (search.#isEmpty()) await search.#findAll(path);
-    await search.#refuseCommitsUnderWay();
-    if (search.#isEmpty()) {
-      throw new FlashoverError(
-        "PATH_NOT_FOUND",
-        `No files match ${path}. Check the path; in a folder, names that start with "." or "_" are skipped.`,
-      );
-    }
-    return [...search.#found.values()].sort((a, b) => (a.location < b.location ? -1 : 1));
-  }
-
-  #isEmpty(): boolean {
-    return this.#found.size === 0 && !this.#sawFinishedOutput;
-  }
-
-  async #findAll(path: Location): Promise<void> {
-    await this.#addFolder(path, path);
-    if (!this.#isEmpty() || !hasWildcard(path)) return;
-    const base = parentOf(literalPrefix(path));
+  static async run(store: ObjectStore, path: Location): Promise<PathSearch> {
+    const search = new PathSearch(store, path);
+    await search.#addFolder(path, path);
+    if (!search.isEmpty || !hasWildcard(path)) return search;
+    const base = literalFolder(path);
     for (const pattern of expandFolderAlternatives(pathBelow(base, path))) {
-      await this.#addMatches(base, base, pattern.split("/"));
+      await search.#addMatches(base, base, pattern.split("/"));
     }
+    return search;
+  }
+
+  get isEmpty(): boolean {
+    return this.#found.size === 0 && this.#marked.size === 0;
+  }
+
+  get files(): FoundFile[] {
+    return [...this.#found.values()];
+  }
+
+  /** The commit of `out/year=2024/part-00000` may be marked in `out/year=2024`, but is far more often in `out`. */
+  get outputFolders(): Location[] {
+    const likely = [...this.#foldersOf(isJobFile)].flatMap((folder) =>
+      withPartitionParents(folder).filter((each) => this.#partlySeen.has(each) || !isPartitionFolder(nameOf(each))),
+    );
+    return [...this.#marked, ...likely];
+  }
+
+  /** A Delta, Hudi or Iceberg table that some of the files belong to. */
+  async findTable(probe: TableProbe): Promise<LoggedTable | undefined> {
+    const base = literalFolder(this.#path);
+    const withRows = [...this.#foldersOf(mayHoldTableRows)];
+    const mayBeInTable = withRows.length > 0 || isPartitionFolder(nameOf(base));
+    const unseen = [...this.#partlySeen].filter((folder) => folder === base || !isPartitionFolder(nameOf(folder)));
+    const [above, ...below] = await Promise.all([
+      mayBeInTable ? probe.above(base) : undefined,
+      ...[...this.#besideLogs, ...(mayBeInTable ? unseen : [])].map((folder) => probe.at(folder)),
+    ]);
+    const locations = [...this.#found.keys()];
+    const holdsSome = (table: LoggedTable | undefined): boolean =>
+      table !== undefined && locations.some((location) => isTableData(table, location));
+    return above ?? [...this.#tables.values(), ...below].find(holdsSome);
+  }
+
+  #foldersOf(isWanted: (location: Location) => boolean): Set<Location> {
+    return new Set([...this.#found.keys()].filter(isWanted).map(parentOf));
   }
 
   /** Walks down a glob one folder at a time, so that only what can match is listed. */
@@ -64,54 +137,41 @@ export class PathSearch {
     const [segment, ...rest] = segments;
     if (segment === undefined) return this.#addFolder(base, folder);
     if (segment === "**") return this.#addFolder(base, folder, pathMatcher(segments));
+    const prefix = literalPrefix(segment);
+    if (prefix !== "") this.#partlySeen.add(folder);
     if (!hasWildcard(segment) && rest.length > 0) return this.#addMatches(base, childOf(folder, segment), rest);
 
     const matches = nameMatcher(segment || "/");
-    const { objects, folders } = await this.#limit(() => this.#store.entries(folder, literalPrefix(segment)));
-    const files = rest.length === 0 ? objects.filter(({ location }) => matches(nameOf(location))) : [];
+    const { objects, folders } = await this.#limit(() => this.#store.entries(folder, prefix));
+    if (folders.some(mayBeTableLog)) this.#besideLogs.add(folder);
+    for (const file of objects) {
+      if (marksOutputFolder(file.location)) this.#marked.add(folder);
+      if ((rest.length === 0 || file.misnamed === "folder") && matches(nameOf(file.location))) this.#add(base, file);
+    }
     const children = folders.filter((child) => matches(nameOf(child)));
-    for (const file of files) this.#add(base, file);
-    if (files.length + children.length > 0) this.#watch(folder);
     await Promise.all(children.map((child) => this.#addMatches(base, child, rest)));
   }
 
   #addFolder(base: Location, folder: Location, wanted = (path: string) => !hasHiddenPart(path)): Promise<void> {
+    if (wanted("any")) this.wholeFolders.push(folder);
     const keep = (location: Location): boolean => {
       const path = pathBelow(folder, location);
-      if (path === SUCCESS_MARKER && wanted("any")) this.#sawFinishedOutput = true;
-      if (nameOf(location) === COMMIT_MARKER) this.#folders.add(parentOf(location));
+      const table = tableOfLogEntry(location);
+      if (table) this.#tables.set(table.root, table);
+      if (marksOutputFolder(location)) this.#marked.add(parentOf(location));
       return wanted(path);
     };
     return this.#limit(async () => {
-      const before = this.#found.size;
-      for await (const file of this.#store.list(folder, { keep, followLinks: true })) this.#add(base, file);
-      if (folder === base && this.#found.size > before) this.#watch(folder);
+      for await (const file of this.#store.list(folder, { keep, followLinks: true })) {
+        if (file.misnamed !== "folder" || !hasHiddenPart(pathBelow(folder, file.location))) this.#add(base, file);
+      }
     });
   }
 
   #add(base: Location, file: ObjectInfo): void {
+    if (file.misnamed) throw misnamedError(file);
+    // Hadoop's stand-in for a folder, in a copy of a bucket.
+    if (file.sizeBytes === 0 && file.location.endsWith("_$folder$")) return;
     this.#found.set(file.location, { ...file, relativePath: pathBelow(base, file.location) });
-  }
-
-  /** The commit of `out/year=2024` is marked in `out`. */
-  #watch(folder: Location): void {
-    this.#folders.add(folder);
-    if (isPartitionFolder(nameOf(folder))) this.#watch(parentOf(folder));
-  }
-
-  /** Runs after the listing, so it also catches a commit that began meanwhile. */
-  async #refuseCommitsUnderWay(): Promise<void> {
-    await this.#limit.map(this.#folders, async (folder) => {
-      const marker = await this.#store.stat(childOf(folder, COMMIT_MARKER)).catch((error: unknown) => {
-        // A role may be confined to one partition.
-        if (!(error instanceof FlashoverError && error.code === "ACCESS_DENIED")) throw error;
-      });
-      if (!marker) return;
-      throw new FlashoverError(
-        "COMMIT_IN_PROGRESS",
-        `Cannot read ${folder}: a write is being committed there, so its files are a mix of old and new. ` +
-          `Try again shortly. If the writer has died, the next write to the folder finishes its commit first.`,
-      );
-    });
   }
 }

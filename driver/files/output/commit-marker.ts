@@ -4,32 +4,50 @@ import type { Location, ObjectStore, StagedObject } from "../../../function/stor
 import { undefinedIfNotFound } from "../../../function/storage/store-errors.js";
 import { COMMIT_MARKER } from "../listing/hidden-names.js";
 
-/** The content of a folder's marker: all that anyone needs to finish the commit. */
+/**
+ * | Phase        | Readers skip              | If the driver dies, the next write                       |
+ * | ------------ | ------------------------- | -------------------------------------------------------- |
+ * | `checking`   | Nothing                   | Removes the marker                                       |
+ * | `publishing` | Files named for `writeId` | Removes those, unless there is a `forward` to go through |
+ * | `committed`  | `removals`                | Removes those                                            |
+ */
+const PHASES = ["checking", "publishing", "committed"] as const;
+
+/** The content of a folder's marker: all that anyone needs to read the folder, or to end the commit. */
 export interface Commit {
   readonly writeId: string;
-  readonly additions: readonly StagedObject[];
+  readonly phase: (typeof PHASES)[number];
   /** Paths in the folder. */
   readonly removals: readonly string[];
+  readonly hadSuccessMarker: boolean;
+  /** The process that holds the lock. */
+  readonly driver?: string;
+  readonly forward?: ForwardPlan;
+}
+
+/** What a marker of format 1, which has no phase, holds besides. Its writer was promised that it would be finished. */
+export interface ForwardPlan {
+  readonly additions: readonly StagedObject[];
   /** The partitions that are to hold nothing but additions. */
   readonly replaced: "all" | readonly string[];
-  readonly hadSuccessMarker: boolean;
+}
+
+export interface Marker {
+  readonly commit: Commit;
+  readonly bytes: Buffer;
 }
 
 export function markerOf(folder: Location): Location {
   return childOf(folder, COMMIT_MARKER);
 }
 
-/** False if the folder is marked already. */
-export function createMarker(store: ObjectStore, folder: Location, commit: Commit): Promise<boolean> {
-  return store.create(markerOf(folder), Buffer.from(JSON.stringify(commit)));
-}
-
-export async function readMarker(store: ObjectStore, folder: Location): Promise<Commit | undefined> {
+export async function readMarker(store: ObjectStore, folder: Location): Promise<Marker | undefined> {
   const bytes = await store.read(markerOf(folder)).catch(undefinedIfNotFound);
   if (!bytes) return undefined;
   try {
-    const commit = JSON.parse(bytes.toString()) as Commit;
-    if (staysInside(folder, commit)) return commit;
+    const stored = JSON.parse(bytes.toString()) as Commit | (Omit<Commit, "phase"> & ForwardPlan);
+    const commit = "phase" in stored ? stored : fromFormat1(folder, stored);
+    if (PHASES.includes(commit.phase) && staysInside(folder, commit)) return { commit, bytes };
   } catch {
     // It is reported below, like any other marker that is not this folder's.
   }
@@ -40,10 +58,24 @@ export async function readMarker(store: ObjectStore, folder: Location): Promise<
   );
 }
 
+/** It has absolute paths. On disk they show where the folder was, so one that has moved since still opens. */
+function fromFormat1(folder: Location, stored: Omit<Commit, "phase"> & ForwardPlan): Commit {
+  const { additions, replaced, ...commit } = stored;
+  const moved = (staged: StagedObject): StagedObject => {
+    const start = staged.handle.lastIndexOf(`/_temporary-${commit.writeId}/`);
+    return { ...staged, location: folder + staged.location.slice(start), handle: folder + staged.handle.slice(start) };
+  };
+  return {
+    ...commit,
+    phase: "publishing",
+    forward: { additions: isS3(folder) ? additions : additions.map(moved), replaced },
+  };
+}
+
 /** A marker is a file like any other, so it gets no say over anything outside its folder. */
-function staysInside(folder: Location, { writeId, additions, removals }: Commit): boolean {
+function staysInside(folder: Location, { writeId, forward, removals }: Commit): boolean {
   const locations = [
-    ...additions.flatMap(({ location, handle }) => (isS3(folder) ? [location] : [location, handle])),
+    ...(forward?.additions ?? []).flatMap(({ location, handle }) => (isS3(folder) ? [location] : [location, handle])),
     ...removals.map((path) => childOf(folder, path)),
   ];
   const isInside = (location: Location): boolean =>

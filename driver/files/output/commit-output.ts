@@ -1,97 +1,167 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { FlashoverError, messageOf } from "../../../function/protocol/errors.js";
-import type { OutputTarget } from "../../../function/protocol/files.js";
-import { pathBelow } from "../../../function/storage/location.js";
-import type { Location, ObjectInfo, ObjectStore, StagedObject } from "../../../function/storage/object-store.js";
-import { throwIfCancelled } from "../../../function/storage/store-errors.js";
+import { childOf } from "../../../function/storage/location.js";
+import type { Location, ObjectStore, StagedObject } from "../../../function/storage/object-store.js";
+import { isInputChanged, isNotFound, throwIfCancelled } from "../../../function/storage/store-errors.js";
 import { SUCCESS_MARKER } from "../listing/hidden-names.js";
-import { createMarker, markerOf, readMarker, type Commit } from "./commit-marker.js";
-import { existingFiles, filesIn, partitionOf } from "./existing-files.js";
-import { finishCommit } from "./finish-commit.js";
-import { heartbeatOf, withHeartbeat } from "./heartbeat.js";
-import { checkMode, replacedBy, type CommitOptions } from "./write-mode.js";
+import { takeSnapshot } from "../listing/snapshot.js";
+import type { Commit } from "./commit-marker.js";
+import { thisDriver } from "./driver-process.js";
+import { finishCommit, markSuccess, publishAll, publishedBy, settleFolder } from "./finish-commit.js";
+import { listOutputFolder, type FolderFile } from "./folder-content.js";
+import { FolderLock, LockLost } from "./folder-lock.js";
+import { sweepStaging, type Staging } from "./staging.js";
 
-/** A driver that is silent for this long is taken for dead. If it has only stalled, two drivers do the same steps. */
-const ABANDONED_AFTER_MS = 5000;
-const POLL_MS = 100;
-
-/** A commit that has its marker can only go forward, so its staged files must be kept. */
-export class UnfinishedCommit extends FlashoverError {
-  constructor(folder: Location, cause: unknown) {
-    super(
-      "COMMIT_IN_PROGRESS",
-      `The commit to ${folder} was interrupted. Nothing is lost: the next write to the folder finishes it first. ` +
-        `The cause: ${messageOf(cause)}`,
-      { cause },
-    );
-  }
+export interface Change {
+  readonly staging: Staging;
+  readonly additions: readonly StagedObject[];
+  /** Judges the folder's files while the lock is held, and gives the paths to remove. Throwing changes nothing. */
+  plan(existing: readonly FolderFile[]): Promise<readonly string[]>;
+  /** The last check, once the additions can be opened but no reader counts them yet. Throwing undoes them. */
+  verify(existing: readonly FolderFile[]): Promise<void>;
 }
 
-/** Waits until a folder has no marker, finishing the commit of a driver that seems to have died. */
-export async function settleFolder(store: ObjectStore, folder: Location, signal: AbortSignal): Promise<void> {
-  // S3's clock may be ahead of ours, so a sign of life is at least as old as our wait since we first saw it.
-  const seenAtMs = new Map<string, number>();
-  const isRecent = ({ location, version, modifiedAtMs }: ObjectInfo): boolean => {
-    const sinceMs = seenAtMs.get(location + version) ?? Math.min(Date.now(), modifiedAtMs);
-    seenAtMs.set(location + version, sinceMs);
-    return Date.now() - sinceMs < ABANDONED_AFTER_MS;
-  };
-  for (let marker; (marker = await store.stat(markerOf(folder))); await sleep(POLL_MS)) {
+/** How far a commit is known to have come. While it is `deciding`, the request that commits it has been sent. */
+type Progress = "publishing" | "deciding" | "committed";
+
+/**
+ * Makes staged files part of a folder. Commits to one folder take turns, and each has one atomic commit point. If it
+ * removes files, that is the change of its marker to `committed`. If not, it is the removal of the marker: the very
+ * last step, so that an append whose driver died was never committed, and can be run again. Cancelling
+ * undoes a commit up to that point, and that is also what SIGINT and SIGTERM do.
+ */
+export async function commitOutput(store: ObjectStore, change: Change, signal: AbortSignal): Promise<void> {
+  const { lock, existing } = await begin(store, change, signal);
+  const success = childOf(lock.folder, SUCCESS_MARKER);
+  let progress: Progress = "publishing";
+  try {
+    if (lock.commit.hadSuccessMarker) await store.remove([success]);
+    await publishAll(store, change.additions, signal);
+    await Promise.all([change.verify(existing), change.staging.close()]);
+    const isAppend = lock.commit.removals.length === 0;
+    if (isAppend) await markSuccess(store, lock);
     throwIfCancelled(signal);
-    const commit = isRecent(marker) ? undefined : await readMarker(store, folder);
-    if (!commit) continue;
-    const target = { folder, writeId: commit.writeId };
-    const heartbeat = await store.stat(heartbeatOf(target));
-    if (heartbeat && isRecent(heartbeat)) continue;
-    const outcome = await withHeartbeat(store, target, () => finishCommit(store, folder, commit));
-    await store.remove([heartbeatOf(target)]);
-    if (outcome === "finished" || outcome === "lost") await store.discardStaged(target);
+    progress = "deciding";
+    await (isAppend ? lock.release() : lock.update({ phase: "committed" }));
+    progress = "committed";
+    if (!isAppend) await finishCommit(store, lock);
+  } catch (error) {
+    await recover(store, lock, change, progress, error);
   }
 }
 
-export function partitionsOf(folder: Location, additions: readonly StagedObject[]): string[] {
-  return [...new Set(additions.map(({ location }) => partitionOf(pathBelow(folder, location))))].sort();
-}
-
-/** Makes staged files the folder's content, as the mode says. Commits to one folder take turns. */
-export async function commitOutput(
+/** Takes the lock and checks the change. It returns once the marker says `publishing`. */
+async function begin(
   store: ObjectStore,
-  { folder, writeId }: OutputTarget,
-  additions: readonly StagedObject[],
-  options: CommitOptions,
+  change: Change,
   signal: AbortSignal,
-): Promise<void> {
-  const written = partitionsOf(folder, additions);
-  const replaced = replacedBy(options, written);
-  const own = new Set(additions.map(({ location }) => pathBelow(folder, location)));
+): Promise<{ lock: FolderLock; existing: readonly FolderFile[] }> {
+  const { folder, writeId } = change.staging.area;
   for (;;) {
-    await settleFolder(store, folder, signal);
-    // If the reply to an earlier marker was lost, another driver may have published these files already.
-    const existing = (await existingFiles(store, folder)).filter((path) => !own.has(path));
-    checkMode(folder, options, existing, written);
-    const removals = filesIn(existing, replaced);
-    const commit: Commit = {
-      writeId,
-      additions,
-      removals,
-      replaced,
-      hadSuccessMarker: existing.includes(SUCCESS_MARKER),
-    };
-    throwIfCancelled(signal);
-    if (!(await createMarker(store, folder, commit))) continue;
-
-    const finishing = withHeartbeat(store, { folder, writeId }, () => finishCommit(store, folder, commit));
-    const outcome = await finishing.catch((cause: unknown) => {
-      throw new UnfinishedCommit(folder, cause);
-    });
-    if (outcome === "finished") return;
-    if (outcome === "taken" && (!additions[0] || (await store.stat(additions[0].location)))) return;
-    if (outcome !== "outdated") {
-      throw new FlashoverError(
-        "SCRATCH_DATA_LOST",
-        `The files written for ${folder} were removed, or replaced by another write, before they were committed. ` +
-          `Run the job again.`,
-      );
+    const lock = await takeLock(store, folder, writeId, signal);
+    try {
+      const [existing] = await Promise.all([
+        listAlone(store, lock, signal),
+        sweepStaging(store, folder).catch(() => undefined),
+      ]);
+      if (!existing) continue;
+      const removals = await change.plan(existing);
+      throwIfCancelled(signal);
+      const hadSuccessMarker = existing.some(({ relativePath }) => relativePath === SUCCESS_MARKER);
+      await lock.update({ phase: "publishing", removals, hadSuccessMarker });
+      return { lock, existing };
+    } catch (error) {
+      // If the marker stays, readers see the old rows, and the next write removes it.
+      await lock.release().catch(() => undefined);
+      if (!(error instanceof LockLost)) throw error;
     }
   }
+}
+
+async function takeLock(
+  store: ObjectStore,
+  folder: Location,
+  writeId: string,
+  signal?: AbortSignal,
+): Promise<FolderLock> {
+  for (;;) {
+    throwIfCancelled(signal);
+    const lock = await FolderLock.tryTake(store, folder, writeId);
+    if (lock) return lock;
+    await settleFolder(store, folder, signal, isOwn(writeId));
+  }
+}
+
+function isOwn(writeId: string): (commit: Commit) => boolean {
+  return (commit) => commit.writeId === writeId && commit.driver === thisDriver();
+}
+
+/**
+ * The folder's files, once no write to a partition of it is committing. If a folder that it is itself a partition of
+ * has a commit, the lock is given up to that, and the result is undefined.
+ */
+async function listAlone(store: ObjectStore, lock: FolderLock, signal: AbortSignal): Promise<FolderFile[] | undefined> {
+  const { folder } = lock;
+  for (;;) {
+    const { files, markedFolders } = await takeSnapshot(store, folder, () => listOutputFolder(store, folder));
+    const others = markedFolders.filter((each) => each !== folder);
+    if (others.length === 0) return files;
+    const givesWay = others.some((each) => each.length < folder.length);
+    if (givesWay) await lock.release();
+    for (const other of others) await settleFolder(store, other, signal);
+    if (givesWay) return undefined;
+  }
+}
+
+/** After a failure or a stall: ends the commit one way or the other, and throws unless it took effect. */
+async function recover(
+  store: ObjectStore,
+  failed: FolderLock,
+  change: Change,
+  progress: Progress,
+  cause: unknown,
+): Promise<void> {
+  const { folder, commit } = failed;
+  const success = childOf(folder, SUCCESS_MARKER);
+  await failed.abandon();
+  let isCommitted = progress === "committed";
+  try {
+    const lock = await takeLock(store, folder, commit.writeId);
+    try {
+      isCommitted ||= progress === "deciding" && (await hasTakenEffect(store, failed, change));
+      // A request that stalled may have removed the `_SUCCESS` of a later commit.
+      if (commit.hadSuccessMarker) await store.touch(success);
+      // Or it may have marked a folder whose first write was undone.
+      else if (progress === "deciding" && !isCommitted && (await listOutputFolder(store, folder)).files.length === 1)
+        await store.remove([success]);
+    } finally {
+      await lock.release().catch(() => undefined);
+    }
+  } catch {
+    if (progress !== "publishing") throw unfinished(folder, isCommitted, cause);
+  }
+  if (isCommitted) return;
+  if (!(cause instanceof LockLost) && !isNotFound(cause) && !isInputChanged(cause)) throw cause;
+  throw new FlashoverError(
+    "WRITE_CONFLICT",
+    `None of the rows written for ${folder} are in it: another write took this driver for dead after it had stalled, ` +
+      `or the files were removed before they were committed. Run the job again.`,
+    { cause },
+  );
+}
+
+/** An undone commit has none of its files left, and a commit without files shows only in what it removed. */
+async function hasTakenEffect(store: ObjectStore, { folder, commit }: FolderLock, change: Change): Promise<boolean> {
+  if (change.additions.length > 0) return (await publishedBy(store, folder, commit.writeId)).length > 0;
+  const [removal] = commit.removals;
+  if (removal !== undefined) return !(await store.stat(childOf(folder, removal)));
+  return (await store.stat(childOf(folder, SUCCESS_MARKER))) !== undefined;
+}
+
+function unfinished(folder: Location, isCommitted: boolean, cause: unknown): FlashoverError {
+  const outcome = isCommitted
+    ? "was committed, so do not run it again. Flashover reads the new rows, but other tools also see old files until the next write removes them"
+    : "may or may not have been committed. Read the folder before you run it again: it has either the old rows or the new";
+  return new FlashoverError("COMMIT_IN_PROGRESS", `The write to ${folder} ${outcome}. The cause: ${messageOf(cause)}`, {
+    cause,
+  });
 }

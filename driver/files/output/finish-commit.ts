@@ -1,69 +1,127 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
+import { FlashoverError } from "../../../function/protocol/errors.js";
 import { childOf, parentOf, pathBelow } from "../../../function/storage/location.js";
-import type { Location, ObjectStore } from "../../../function/storage/object-store.js";
-import { isNotFound } from "../../../function/storage/store-errors.js";
+import type { Location, ObjectStore, StagedObject } from "../../../function/storage/object-store.js";
+import { isNotFound, throwIfCancelled } from "../../../function/storage/store-errors.js";
 import { SUCCESS_MARKER } from "../listing/hidden-names.js";
-import { markerOf, readMarker, type Commit } from "./commit-marker.js";
-import { existingFiles, filesIn } from "./existing-files.js";
+import { writeIdOf } from "../listing/job-files.js";
+import { markerOf, readMarker, type Commit, type ForwardPlan } from "./commit-marker.js";
+import { isRunning } from "./driver-process.js";
+import { FolderLock, LockLost } from "./folder-lock.js";
+import { progressOf } from "./forward-commit.js";
+import { discardWrite } from "./staging.js";
 
 const PARALLEL_PUBLISHES = 32;
+/** A driver whose marker stays the same for this long is taken for dead. */
+const ABANDONED_AFTER_MS = 10_000;
+/** A marker's own age counts too, less this much for a store whose clock is behind ours. */
+const CLOCK_ALLOWANCE_MS = 30_000;
+const MAX_POLL_MS = 200;
 
 /**
- * - `outdated`: another commit came between this one's listing and its marker. Nothing was changed.
- * - `lost`: staged files have gone, as S3's lifecycle rules see to in time. The old output was put back.
- * - `taken`: someone else dealt with the marker.
+ * Waits until a folder has no marker, and ends the commit of a driver that seems to have died. `isGivenUp` tells of a
+ * commit that need not be waited for.
  */
-export type CommitOutcome = "finished" | "outdated" | "lost" | "taken";
-
-/**
- * Takes a marked folder through its commit, and removes the marker. Every step can be done twice, and no file's name
- * is ever used again, so it may start over after a crash, or run beside another driver that is doing the same.
- */
-export async function finishCommit(store: ObjectStore, folder: Location, commit: Commit): Promise<CommitOutcome> {
-  const success = childOf(folder, SUCCESS_MARKER);
-  const isStillMarked = async (): Promise<boolean> => (await readMarker(store, folder))?.writeId === commit.writeId;
-  const end = async (outcome: CommitOutcome, markSuccess: boolean): Promise<CommitOutcome> => {
-    // After a stall, the folder may be in the middle of the next commit.
-    if (markSuccess && (await isStillMarked())) await store.write(success, new Uint8Array());
-    if (await isStillMarked()) await store.remove([markerOf(folder)]);
-    return outcome;
-  };
-
-  const outdated = await isOutdated(store, folder, commit);
-  if (!(await isStillMarked())) return "taken";
-  if (outdated) return end("outdated", false);
-
-  await store.remove([success]);
-  if (!(await publishAll(store, commit))) {
-    if (!(await isStillMarked())) return "taken";
-    await removeFiles(store, folder, additionsOf(folder, commit));
-    return end("lost", commit.hadSuccessMarker);
+export async function settleFolder(
+  store: ObjectStore,
+  folder: Location,
+  signal: AbortSignal | undefined,
+  isGivenUp: (commit: Commit) => boolean = () => false,
+): Promise<void> {
+  let seen: { bytes: Buffer; sinceMs: number } | undefined;
+  for (let pollMs = 5, marker; (marker = await readMarker(store, folder)); pollMs = Math.min(2 * pollMs, MAX_POLL_MS)) {
+    throwIfCancelled(signal);
+    if (!seen?.bytes.equals(marker.bytes)) {
+      const modifiedAtMs = (await store.stat(markerOf(folder)))?.modifiedAtMs ?? Infinity;
+      seen = { bytes: marker.bytes, sinceMs: Math.min(Date.now(), modifiedAtMs + CLOCK_ALLOWANCE_MS) };
+    }
+    const { commit } = marker;
+    const isDead =
+      isGivenUp(commit) || isRunning(commit.driver) === false || Date.now() - seen.sinceMs >= ABANDONED_AFTER_MS;
+    const lock = isDead ? await FolderLock.trySeize(store, folder, marker) : undefined;
+    if (!lock) {
+      await sleep(pollMs);
+      continue;
+    }
+    try {
+      await endSeizedCommit(store, lock);
+    } catch (error) {
+      await lock.abandon();
+      if (!(error instanceof LockLost)) throw error;
+    }
   }
-  await removeFiles(store, folder, commit.removals);
-  return end("finished", true);
 }
 
-function additionsOf(folder: Location, commit: Commit): string[] {
-  return commit.additions.map(({ location }) => pathBelow(folder, location));
+/** Every step can be done twice, and no file's name is ever used again, so this too may be cut off anywhere. */
+async function endSeizedCommit(store: ObjectStore, lock: FolderLock): Promise<void> {
+  if (lock.commit.forward) await goForward(store, lock, lock.commit.forward);
+  const { folder, commit } = lock;
+  // The driver has changed nothing. If it has only stalled, it takes the lock again.
+  if (commit.phase === "checking") return lock.release();
+  await discardWrite(store, { folder, writeId: commit.writeId });
+  if (commit.phase === "committed") return finishCommit(store, lock);
+
+  await store.remove([childOf(folder, SUCCESS_MARKER)]);
+  await removeFiles(store, folder, await publishedBy(store, folder, commit.writeId));
+  if (commit.hadSuccessMarker) await markSuccess(store, lock);
+  await lock.release();
 }
 
-async function isOutdated(store: ObjectStore, folder: Location, commit: Commit): Promise<boolean> {
-  if (commit.replaced.length === 0) return false;
-  const existing = await existingFiles(store, folder);
-  const additions = new Set(additionsOf(folder, commit));
-  const removals = new Set(commit.removals);
-  const hasBegun = existing.some((path) => additions.has(path));
-  return !hasBegun && filesIn(existing, commit.replaced).some((path) => !removals.has(path));
+/** Publishes the rest of a commit of format 1. It is left to be undone only if that can never succeed. */
+async function goForward(store: ObjectStore, lock: FolderLock, plan: ForwardPlan): Promise<void> {
+  const { folder, commit } = lock;
+  const canGoAhead = (await progressOf(store, folder, commit, plan)) !== "outdated";
+  if (canGoAhead) await store.remove([childOf(folder, SUCCESS_MARKER)]);
+  const isPublished =
+    canGoAhead &&
+    (await publishAll(store, plan.additions).then(
+      () => true,
+      (error: unknown) => {
+        if (isNotFound(error) || (error instanceof FlashoverError && error.code === "INVALID_ARGUMENT")) return false;
+        throw error;
+      },
+    ));
+  const hadSuccessMarker = commit.hadSuccessMarker || !canGoAhead;
+  await lock.update({ phase: isPublished ? "committed" : "publishing", hadSuccessMarker, forward: undefined });
 }
 
-/** False if some staged file is gone. No request is left running, since the caller may undo them all. */
-async function publishAll(store: ObjectStore, { additions }: Commit): Promise<boolean> {
+/** What follows once the new files count: the old ones go, and then the marker. */
+export async function finishCommit(store: ObjectStore, lock: FolderLock): Promise<void> {
+  await removeFiles(store, lock.folder, lock.commit.removals);
+  await markSuccess(store, lock);
+  await lock.release();
+}
+
+/** It makes sure of the lock first, because after a stall the folder may be in the middle of the next commit. */
+export async function markSuccess(store: ObjectStore, lock: FolderLock): Promise<void> {
+  await lock.update({});
+  await store.touch(childOf(lock.folder, SUCCESS_MARKER));
+}
+
+/** After a failure no request is left running, since the caller may undo them all. */
+export async function publishAll(
+  store: ObjectStore,
+  additions: readonly StagedObject[],
+  signal?: AbortSignal,
+): Promise<void> {
   const failures: unknown[] = [];
   await pLimit(PARALLEL_PUBLISHES).map(additions, async (staged) => {
-    if (failures.length === 0) await store.publish(staged).catch((error: unknown) => failures.push(error));
+    if (failures.length > 0 || signal?.aborted) return;
+    await store.publish(staged).catch((error: unknown) => failures.push(error));
   });
-  for (const failure of failures) if (!isNotFound(failure)) throw failure;
-  return failures.length === 0;
+  if (failures.length > 0) throw failures[0];
+  throwIfCancelled(signal);
+}
+
+/** The paths of a write's files that are in the folder. A partition's folder may be a link. */
+export async function publishedBy(store: ObjectStore, folder: Location, writeId: string): Promise<string[]> {
+  const paths: string[] = [];
+  const keep = (location: Location): boolean => writeIdOf(location) === writeId;
+  for await (const { location, misnamed } of store.list(folder, { keep, followLinks: true })) {
+    if (!misnamed) paths.push(pathBelow(folder, location));
+  }
+  return paths;
 }
 
 async function removeFiles(store: ObjectStore, folder: Location, paths: readonly string[]): Promise<void> {

@@ -1,10 +1,11 @@
 import { FlashoverError } from "../../../function/protocol/errors.js";
 import type { OutputFormat } from "../../../function/protocol/file-sink.js";
-import { partitionValues } from "../../../function/protocol/partition-folder.js";
+import { isPartitionFolder, partitionValues } from "../../../function/protocol/partition-folder.js";
+import type { Field } from "../../../function/protocol/sql-text.js";
 import { bucketAndKey, isS3 } from "../../../function/storage/location.js";
 import type { Location } from "../../../function/storage/object-store.js";
-import { hasHiddenPart } from "../listing/hidden-names.js";
-import { filesIn, looksLikeOutput, partitionOf } from "./existing-files.js";
+import { isJobFile } from "../listing/job-files.js";
+import { filesIn, isData, isJobOutput, partitionOf } from "./folder-content.js";
 
 export const WRITE_MODES = ["error", "append", "overwrite", "overwritePartitions"] as const;
 
@@ -23,8 +24,30 @@ export interface OutputOptions {
 }
 
 export interface CommitOptions extends OutputOptions {
-  /** What a DataFrame's files are written as. Lines of text may be in any format. */
-  readonly format?: OutputFormat["kind"];
+  /** What a DataFrame writes. Without it, the files hold lines of text. */
+  readonly table?: { readonly format: OutputFormat; readonly fields: readonly Field[] };
+}
+
+type Format = OutputFormat["kind"] | "text";
+
+const EXTENSIONS: Readonly<Record<string, Format>> = {
+  parquet: "parquet",
+  csv: "csv",
+  tsv: "csv",
+  json: "json",
+  jsonl: "json",
+  ndjson: "json",
+};
+
+/** The format that a file's name gives away. */
+export function formatOf(path: string): Format | undefined {
+  return EXTENSIONS[/\.(\w+?)(\.gz)?$/.exec(path.toLowerCase())?.[1] ?? ""];
+}
+
+/** Whether a path is one of the files of rows that new files would be read together with. */
+export function isTableFile(path: string): boolean {
+  const isInPartition = path.split("/").slice(0, -1).every(isPartitionFolder);
+  return isInPartition && isData(path) && (formatOf(path) !== undefined || isJobFile(path));
 }
 
 /** The partitions in which nothing old may remain. */
@@ -43,14 +66,17 @@ export function checkMode(
   const { mode = "error", partitionBy = [], replaceAll = false } = options;
   if (mode === "error") return checkEmpty(folder, existing);
   if (mode !== "overwrite") checkSamePartitioning(folder, existing, partitionBy);
-  if (mode !== "overwrite" && options.format) checkSameFormat(folder, existing, options.format);
+  if (mode !== "overwrite") checkSameFormat(folder, existing, options.table?.format.kind ?? "text");
   if (mode === "overwrite" && (isS3(folder) ? bucketAndKey(folder).Key === "" : folder === "/")) {
     throw unsafe(folder, "it is a root. Write to a folder below it.");
   }
   const removed = filesIn(existing, replacedBy(options, written ?? []));
-  const foreign = removed.find((path) => !looksLikeOutput(path));
+  const foreign = removed.find((path) => !isJobOutput(path));
   if (foreign !== undefined) {
-    throw unsafe(folder, `it holds ${foreign}, which is not a job's data file. Move that, or write to another folder.`);
+    throw unsafe(
+      folder,
+      `it holds ${foreign}, which no job of Flashover or Spark wrote. Move that, or write to another folder.`,
+    );
   }
   if (written && partitionBy.length > 0 && !replaceAll) checkNoneDropped(folder, removed, written);
 }
@@ -67,7 +93,7 @@ function checkEmpty(folder: Location, existing: readonly string[]): void {
 function checkSamePartitioning(folder: Location, existing: readonly string[], partitionBy: readonly string[]): void {
   const wanted = JSON.stringify(partitionBy);
   const found = existing
-    .filter((path) => looksLikeOutput(path) && !hasHiddenPart(path))
+    .filter(isTableFile)
     .map((path) => JSON.stringify(partitionValues(path).map(([name]) => name)))
     .find((names) => names.toLowerCase() !== wanted.toLowerCase());
   if (found === undefined) return;
@@ -78,21 +104,24 @@ function checkSamePartitioning(folder: Location, existing: readonly string[], pa
   );
 }
 
-function checkSameFormat(folder: Location, existing: readonly string[], format: OutputFormat["kind"]): void {
+/** Lines of text may be CSV or JSON, so those may be mixed with them. */
+function checkSameFormat(folder: Location, existing: readonly string[], format: Format): void {
+  const clashes = (other: Format): boolean =>
+    other !== format && (![other, format].includes("text") || [other, format].includes("parquet"));
   const found = existing
-    .filter((path) => !hasHiddenPart(path))
-    .map((path) => /(?:^|\/)part-[^/]*\.(parquet|csv|json)(\.gz)?$/.exec(path)?.[1])
-    .find((kind) => kind !== undefined && kind !== format);
+    .filter(isTableFile)
+    .map((path) => formatOf(path) ?? "text")
+    .find(clashes);
   if (found === undefined) return;
   throw new FlashoverError(
     "INVALID_ARGUMENT",
     `${folder} holds ${found} files, and could not be read with ${format} files among them. ` +
-      `Use write.${found}, or write to another folder.`,
+      `Use ${found === "text" ? "saveAsTextFile" : `write.${found}`}, or write to another folder.`,
   );
 }
 
 function checkNoneDropped(folder: Location, removed: readonly string[], written: readonly string[]): void {
-  const dropped = new Set(removed.filter((path) => !hasHiddenPart(path)).map(partitionOf));
+  const dropped = new Set(removed.filter(isData).map(partitionOf));
   // Files at the top are no partition, so a table can be partitioned in place, but not by a job without rows.
   for (const partition of written.length > 0 ? ["", ...written] : []) dropped.delete(partition);
   if (dropped.size === 0) return;

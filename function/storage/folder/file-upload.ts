@@ -2,7 +2,7 @@ import { mkdir, open, rm, type FileHandle } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { StoreUsage, Upload } from "../object-store.js";
 import { throwIfCancelled } from "../store-errors.js";
-import { onDisk } from "./disk-error.js";
+import { errnoOf, onDisk } from "./disk-error.js";
 
 interface FileUploadOptions<Result> {
   /** Where the bytes go meanwhile. */
@@ -51,11 +51,16 @@ export class FileUpload<Result> implements Upload<Result> {
     const { tempPath, location, signal } = this.#options;
     return onDisk("write", location, async () => {
       throwIfCancelled(signal);
-      if (!this.#file) {
-        await mkdir(dirname(tempPath), { recursive: true });
-        this.#file = await open(tempPath, "wx");
-      }
+      this.#file ??= await withParentFolder(tempPath, () => open(tempPath, "wx"));
       return use(this.#file);
     });
   }
+}
+
+/** Makes a path's folder and then the path. It tries again if another writer removed the folder for being empty. */
+export async function withParentFolder<T>(path: string, make: () => Promise<T>): Promise<T> {
+  const attempt = (): Promise<T> => mkdir(dirname(path), { recursive: true }).then(make);
+  return attempt().catch((error: unknown) =>
+    errnoOf(error) === "ENOENT" ? attempt() : Promise.reject(error as Error),
+  );
 }

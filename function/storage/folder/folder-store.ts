@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { link, mkdir, rename, rm, rmdir, stat } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { rename, rm, rmdir, stat, utimes, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import { FlashoverError } from "../../protocol/errors.js";
 import { concatChunks } from "../concat-chunks.js";
 import { copyInto } from "../copy-into.js";
@@ -20,9 +20,10 @@ import type {
 import { isNotFound, throwIfCancelled, undefinedIfNotFound } from "../store-errors.js";
 import { errnoOf, onDisk } from "./disk-error.js";
 import { fileInfo } from "./file-info.js";
-import { FileUpload } from "./file-upload.js";
+import { FileUpload, withParentFolder } from "./file-upload.js";
 import { readFile } from "./read-file.js";
-import { readFolder, walkFolder } from "./walk-folder.js";
+import { createFile, swapFile } from "./swap-file.js";
+import { readFolder, realPathOf, walkFolder } from "./walk-folder.js";
 
 const STREAM_CHUNK_BYTES = 256 * 1024;
 /** One system call reads less than 2 GiB. */
@@ -52,19 +53,20 @@ export class FolderStore implements ObjectStore {
   }
 
   create(location: Location, bytes: Uint8Array): Promise<boolean> {
-    const tempPath = tempPathBeside(location);
-    const upload = this.#upload(location, tempPath, async () => {
-      try {
-        await link(tempPath, location);
-        return true;
-      } catch (error) {
-        if (errnoOf(error) === "EEXIST") return false;
-        throw error;
-      } finally {
-        await rm(tempPath, { force: true });
-      }
+    return this.#put(location, () => createFile(location, bytes));
+  }
+
+  swap(location: Location, expected: Uint8Array, next: Uint8Array | undefined): Promise<boolean> {
+    return this.#put(location, () => swapFile(location, expected, next));
+  }
+
+  touch(location: Location): Promise<void> {
+    return this.#put(location, async () => {
+      await withParentFolder(location, () => writeFile(location, ""));
+      // The kernel's clock ticks only every few milliseconds, so two touches could get the same time from it.
+      const seconds = (Date.now() + Math.random()) / 1000;
+      await utimes(location, seconds, seconds);
     });
-    return copyInto(upload, [bytes]);
   }
 
   upload(location: Location): Upload {
@@ -74,18 +76,20 @@ export class FolderStore implements ObjectStore {
 
   stage(location: Location, area: StagingArea): Upload<StagedObject> {
     const handle = join(stagingFolder(area), randomUUID());
-    return this.#upload(location, handle, (sizeBytes) => {
-      checkNameLengths(location);
+    return this.#upload(location, handle, async (sizeBytes) => {
+      await checkLength(location);
       return { location, sizeBytes, handle, parts: [] };
     });
   }
 
   async publish({ location, handle, sizeBytes }: StagedObject): Promise<void> {
     try {
-      await onDisk("write", location, async () => {
-        await mkdir(dirname(location), { recursive: true });
-        await rename(handle, location);
-      });
+      await onDisk("write", location, () =>
+        withParentFolder(location, () => {
+          checkSpelling(dirname(location));
+          return rename(handle, location);
+        }),
+      );
     } catch (error) {
       if (!isNotFound(error) || (await this.stat(location))?.sizeBytes !== sizeBytes) throw error;
     }
@@ -107,7 +111,7 @@ export class FolderStore implements ObjectStore {
   async entries(folder: Location, prefix = ""): Promise<FolderEntries> {
     const keep = (location: Location): boolean => location.startsWith(childOf(folder, prefix));
     const { objects, folders } = await readFolder(folder, { keep, followLinks: true });
-    return { objects, folders: folders.filter(keep) };
+    return { objects: objects.filter(({ location }) => keep(location)), folders: folders.filter(keep) };
   }
 
   async remove(locations: readonly Location[]): Promise<void> {
@@ -132,17 +136,42 @@ export class FolderStore implements ObjectStore {
     }
   }
 
+  #put<T>(location: Location, change: () => Promise<T>): Promise<T> {
+    return onDisk("write", location, () => {
+      throwIfCancelled(this.#signal);
+      this.#usage.puts++;
+      return change();
+    });
+  }
+
   #upload<T>(location: Location, tempPath: string, complete: (sizeBytes: number) => T | Promise<T>): Upload<T> {
     return new FileUpload({ location, tempPath, complete, usage: this.#usage, signal: this.#signal });
   }
 }
 
-/** A commit cannot be called off once it has begun, so a file that could never be published must fail before. */
-function checkNameLengths(location: Location): void {
-  if (location.split("/").every((name) => Buffer.byteLength(name) <= MAX_NAME_BYTES)) return;
+/** A file that could never be published fails before the commit starts. The disk judges the length of the whole path. */
+async function checkLength(location: Location): Promise<void> {
+  const isTooLong = await stat(location).then(
+    () => false,
+    (error: unknown) => errnoOf(error) === "ENAMETOOLONG",
+  );
+  if (!isTooLong && location.split("/").every((name) => Buffer.byteLength(name) <= MAX_NAME_BYTES)) return;
   throw new FlashoverError(
     "INVALID_ARGUMENT",
-    `Cannot write ${location}: a name on disk may take ${MAX_NAME_BYTES} bytes. Partition by shorter values.`,
+    `Cannot write ${location}: a name on disk may take ${MAX_NAME_BYTES} bytes, and a path 4,095 (on macOS, 1,023). ` +
+      `Partition by fewer or shorter values.`,
+  );
+}
+
+/** The disks of macOS and Windows take `k=a` and `k=A` for one folder, whose rows would all read back with one value. */
+function checkSpelling(folder: Location): void {
+  if (!basename(folder).includes("=")) return;
+  const [wanted, found] = [basename(folder), basename(realPathOf(folder))];
+  const fold = (name: string): string => name.normalize().toLowerCase();
+  if (found === wanted || fold(found) !== fold(wanted)) return checkSpelling(dirname(folder));
+  throw new FlashoverError(
+    "INVALID_ARGUMENT",
+    `Cannot write ${folder}: this disk takes it for the folder ${found}. Partition by values that differ by more than case.`,
   );
 }
 

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import { concatChunks } from "../concat-chunks.js";
 import { copyInto } from "../copy-into.js";
@@ -15,17 +16,22 @@ import type {
   StoreUsage,
   Upload,
 } from "../object-store.js";
-import { isNotFound, undefinedIfNotFound } from "../store-errors.js";
+import { isInputChanged, isNotFound, undefinedIfNotFound } from "../store-errors.js";
 import { deleteObjects } from "./delete-objects.js";
 import { listObjects, listOpenUploads } from "./list-objects.js";
 import { abortUpload, MultipartUpload } from "./multipart-upload.js";
-import { statusOf } from "./s3-error.js";
 import { S3_TIMINGS, S3Requests, type S3Timings } from "./s3-requests.js";
 import { streamObject } from "./stream-object.js";
 
 /** Past this size, parts in parallel are faster than one PUT, and cheaper to retry. */
 const MAX_PUT_BYTES = 16 * 1024 * 1024;
 const PARALLEL_ABORTS = 16;
+
+interface PutHeaders {
+  readonly IfNoneMatch?: "*";
+  readonly IfMatch?: string;
+  readonly Metadata?: Record<string, string>;
+}
 
 /** S3. Any request may take effect and still lose its reply, so each is safe to send again. */
 export class S3Store implements ObjectStore {
@@ -48,11 +54,19 @@ export class S3Store implements ObjectStore {
     else await this.#put(location, bytes);
   }
 
-  async create(location: Location, bytes: Uint8Array): Promise<boolean> {
-    if (await this.#put(location, bytes, "*")) return true;
-    // What is there may be our own, from a try whose reply was lost.
-    const existing = await this.read(location).catch(undefinedIfNotFound);
-    return existing?.equals(bytes) ?? false;
+  create(location: Location, bytes: Uint8Array): Promise<boolean> {
+    return this.#putIf(location, bytes, { IfNoneMatch: "*" });
+  }
+
+  async swap(location: Location, expected: Uint8Array, next: Uint8Array | undefined): Promise<boolean> {
+    const current = await this.#readWithETag(location);
+    if (!current?.bytes.equals(expected)) return false;
+    const { ETag } = current;
+    return next ? this.#putIf(location, next, { IfMatch: ETag }) : this.#removeIf(location, ETag);
+  }
+
+  touch(location: Location): Promise<void> {
+    return this.#put(location, new Uint8Array(), { Metadata: { stamp: randomUUID() } });
   }
 
   upload(location: Location): Upload {
@@ -103,8 +117,8 @@ export class S3Store implements ObjectStore {
       )
       .catch(undefinedIfNotFound);
     if (!head) return undefined;
-    const { ContentLength: sizeBytes = 0, ETag: version = "", LastModified } = head;
-    return { location, sizeBytes, version, modifiedAtMs: LastModified?.getTime() ?? 0 };
+    const { ContentLength: sizeBytes = 0, ETag: version = "", LastModified, Metadata } = head;
+    return { location, sizeBytes, version, modifiedAtMs: LastModified?.getTime() ?? 0, stamp: Metadata?.stamp };
   }
 
   async *list(folder: Location, { keep }: ListOptions = {}): AsyncGenerator<ObjectInfo> {
@@ -137,20 +151,45 @@ export class S3Store implements ObjectStore {
     return Promise.resolve();
   }
 
-  /** False if `IfNoneMatch` found an object there. */
-  #put(location: Location, Body: Uint8Array, IfNoneMatch?: "*"): Promise<boolean> {
-    return this.#requests.send(
+  async #put(location: Location, Body: Uint8Array, headers: PutHeaders = {}): Promise<void> {
+    await this.#requests.send(
       { access: "write", location, billedAs: "puts", sentBytes: Body.length },
-      async ({ sdk, client }, options) => {
-        try {
-          await client.send(new sdk.PutObjectCommand({ ...bucketAndKey(location), Body, IfNoneMatch }), options);
-          return true;
-        } catch (error) {
-          if (statusOf(error) === 412) return false;
-          throw error;
-        }
-      },
+      ({ sdk, client }, options) =>
+        client.send(new sdk.PutObjectCommand({ ...bucketAndKey(location), Body, ...headers }), options),
     );
+  }
+
+  async #putIf(location: Location, bytes: Uint8Array, condition: PutHeaders): Promise<boolean> {
+    try {
+      await this.#put(location, bytes, condition);
+      return true;
+    } catch (error) {
+      if (!isNotFound(error) && !isInputChanged(error)) throw error;
+      // What is there may be our own, from a try whose reply was lost.
+      return (await this.#readWithETag(location))?.bytes.equals(bytes) ?? false;
+    }
+  }
+
+  /** As a batch of one, since LocalStack refuses `If-Match` on DeleteObject. */
+  #removeIf(location: Location, ETag: string | undefined): Promise<boolean> {
+    const { Bucket, Key } = bucketAndKey(location);
+    const input = { Bucket, Delete: { Objects: [{ Key, ETag }], Quiet: true } };
+    return this.#requests.send({ access: "write", location, billedAs: "nothing" }, async ({ sdk, client }, options) => {
+      const [failure] = (await client.send(new sdk.DeleteObjectsCommand(input), options)).Errors ?? [];
+      if (!failure) return true;
+      if (failure.Code === "PreconditionFailed" || failure.Code === "NoSuchKey") return false;
+      const httpStatusCode = failure.Code === "AccessDenied" ? 403 : 500;
+      throw Object.assign(new Error(failure.Message), { name: failure.Code, $metadata: { httpStatusCode } });
+    });
+  }
+
+  #readWithETag(location: Location): Promise<{ bytes: Buffer; ETag: string | undefined } | undefined> {
+    return this.#requests
+      .send({ access: "write", location, billedAs: "gets" }, async ({ sdk, client }, options) => {
+        const { Body, ETag } = await client.send(new sdk.GetObjectCommand(bucketAndKey(location)), options);
+        return { bytes: Buffer.from(await Body!.transformToByteArray()), ETag };
+      })
+      .catch(undefinedIfNotFound);
   }
 
   async #abortUploads(folder: Location, matches: (location: Location) => boolean): Promise<void> {

@@ -21,7 +21,18 @@ describe.each(FORMATS)("%s", (format) => {
 
   test("any partition value stays inside the output, and reads back", async () => {
     const sc = context();
-    const values = ["../x", "a/b", "", null, "..", "a=b%41", "NULL", "__HIVE_DEFAULT_PARTITION__", " é*\n"];
+    const values = [
+      "../x",
+      "a/b",
+      "",
+      null,
+      "..",
+      "a=b%41",
+      "NULL",
+      "__HIVE_DEFAULT_PARTITION__",
+      " é*\n",
+      "a_$folder$",
+    ];
     const rows = values.map((key, n) => ({ n, _key: key }));
     const parent = newFolder();
     const { files } = await sc.createDataFrame(rows).write[format](`${parent}/out`, { partitionBy: "_KEY" });
@@ -106,10 +117,10 @@ test("a job may overwrite what it reads, and rows keep their order within a part
 });
 
 test("a query that fails leaves the old output whole", async () => {
-  const out = await folderWith({ "part-0.csv": "n\nold\n" });
+  const out = await folderWith({ "part-00000.csv": "n\nold\n" });
   const writing = context().read.csv(out).selectExpr("CAST(n AS INTEGER) AS n").write.csv(out, { mode: "overwrite" });
   await expect(writing).rejects.toMatchObject(failure("QUERY_FAILED"));
-  expect(await pathsIn(store, out)).toEqual(["part-0.csv"]);
+  expect(await pathsIn(store, out)).toEqual(["part-00000.csv"]);
 });
 
 test.each([

@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -72,14 +72,65 @@ describe.each([disk, onS3(s3)])("on $name", (place) => {
     expect(files.map(({ relativePath }) => relativePath)).toEqual(["_k=1/a.csv", "12/a.csv", "b.txt"]);
   });
 
-  test.each(["", "out", "out/k=1", "out/*/*.csv", "out/k=1/*", "*/k=1/a.csv", "**/*.csv"])(
-    "a folder under commit cannot be read through '%s'",
+  test.each(["", "out", "out/k=1", "out/*/*.csv", "out/k=1/*", "*/k=1/part-*", "**/*.csv"])(
+    "a folder under commit gives its old files or its new ones through '%s'",
     async (path) => {
-      const folder = await place.folder({ "out/k=1/a.csv": "", "out/_COMMITTING": "{}" });
-      await expect(list(place, `${folder}/${path}`)).rejects.toMatchObject(failure("COMMIT_IN_PROGRESS"));
+      const [old, added] = ["part-00000.csv", "part-00000-0123456789abcdef.csv"];
+      for (const [phase, expected] of Object.entries({ publishing: old, committed: added })) {
+        const marker = JSON.stringify({ writeId: "0123456789abcdef", phase, removals: [`k=1/${old}`] });
+        const folder = await place.folder({
+          [`out/k=1/${old}`]: "",
+          [`out/k=1/${added}`]: "",
+          "out/_COMMITTING": marker,
+        });
+        const files = await list(place, `${folder}/${path}`);
+        expect(files.map(({ name }) => name)).toEqual([`${folder}/out/k=1/${expected}`]);
+      }
     },
   );
+
+  test("a marker that describes no commit is refused", async () => {
+    const folder = await place.folder({ "a.csv": "", _COMMITTING: "{}" });
+    await expect(list(place, folder)).rejects.toMatchObject(failure("COMMIT_IN_PROGRESS"));
+  });
+
+  test.each([
+    ["Delta", "_delta_log/00000000000000000007.json", "k=1"],
+    ["Hudi", ".hoodie/hoodie.properties", "2024/01"],
+    ["Iceberg", "metadata/00001-ab.metadata.json", "data/k=1"],
+  ])("a %s table is refused by name, however it is reached", async (format, log, partition) => {
+    const file = `t/${partition}/a.parquet`;
+    const lake = await place.folder({ [`t/${log}`]: "", [file]: "", "plain/a.parquet": "" });
+    const globs = [`t/${partition.replace(/[^/]+/g, "*")}/*.parquet`, `*/${partition}/a*`, `t/${partition}/*`];
+    for (const path of ["", "t", `t/${partition}`, "**/*.parquet", ...globs]) {
+      await expect(list(place, `${lake}/${path}`), path).rejects.toMatchObject(
+        failure("INVALID_ARGUMENT", new RegExp(`/t is a table in the ${format} format`)),
+      );
+    }
+    for (const path of ["plain", "**/plain", file, `t/${log.split("/")[0]}`]) {
+      expect(await list(place, `${lake}/${path}`), path).toHaveLength(1);
+    }
+  });
+
+  test("a folder called metadata makes no table", async () => {
+    const folder = await place.folder({ "metadata/notes.json": "", "data/a.parquet": "" });
+    expect([(await list(place, folder)).length, (await list(place, `${folder}/data`)).length]).toEqual([2, 1]);
+  });
 });
+
+test.runIf(process.platform === "linux")(
+  "a name that is not UTF-8 is refused, unless a glob leaves it out",
+  async () => {
+    const folder = await disk.folder({ "files/a.csv": "", "files/\uFFFD.csv": "", "folders/a/a.csv": "" });
+    const inLatin1 = (path: string) => Buffer.concat([Buffer.from(folder), Buffer.from(path, "latin1")]);
+    writeFileSync(inLatin1("/files/café.txt"), "");
+    mkdirSync(inLatin1("/folders/café"));
+    for (const path of ["files", "files/*.txt", "folders", "folders/*/a.csv", "folders/**/*.csv"]) {
+      await expect(list(disk, `${folder}/${path}`), path).rejects.toMatchObject(failure("BAD_DATA", /caf.*UTF-8/));
+    }
+    expect(await list(disk, [`${folder}/files/*.csv`, `${folder}/folders/a*/*`])).toHaveLength(3);
+  },
+);
 
 test("local paths may be relative or file: URLs, and links are followed but not in circles", async () => {
   const [folder, other] = [await disk.folder({ a: "" }), await disk.folder({ b: "" })];

@@ -1,83 +1,69 @@
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, symlinkSync, utimesSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { listInput } from "../../../driver/files/list-input.js";
 import { writeOutput } from "../../../driver/files/write-output.js";
-import { Scratch } from "../../../driver/scratch.js";
-import { createOutputFile } from "../../../function/formats/output-file.js";
-import { emptyMetrics } from "../../../function/protocol/messages.js";
+import { copyInto } from "../../../function/storage/copy-into.js";
 import type { ObjectStore } from "../../../function/storage/object-store.js";
 import { useFakeS3 } from "../../support/fake-s3.js";
 import { failure, onS3, pathsIn, useDisk } from "../../support/places.js";
+import { engineOn, leftoversIn, newJob, producing, read, write } from "./write-texts.js";
 
 const s3 = useFakeS3();
 const disk = useDisk();
-const job = { signal: new AbortController().signal };
-const engineOn = (store: ObjectStore, scratch = "/scratch") => ({ store, scratch: new Scratch(store, scratch) });
+const job = newJob();
 
-/** Stages one file for each of `texts`. "k=1/x" is the text "x" in the partition k=1. */
-function producing(store: ObjectStore, texts: string[], options = {}) {
-  return (target) =>
-    Promise.all(
-      texts.map(async (text, position) => {
-        const partitionFolder = text.split("/").slice(0, -1).join("/");
-        const task = { store, metrics: emptyMetrics() };
-        const file = createOutputFile(task, target, {
-          extension: "txt",
-          partitionFolder,
-          order: [position],
-          ...options,
-        });
-        await file.write(Buffer.from(text));
-        return file.finish(1);
-      }),
-    );
-}
-
-const write = (store: ObjectStore, folder: string, texts: string[], options = {}) =>
-  writeOutput(engineOn(store), job, folder, options, producing(store, texts));
-
-async function read(store: ObjectStore, folder: string) {
-  const files = await listInput(engineOn(store), folder);
-  return (await Promise.all(files.map(async ({ location }) => String(await store.read(location))))).sort();
-}
+// To this process, every driver is on another machine: only silence shows that one has died.
+vi.mock("../../../driver/files/output/driver-process.js", () => ({
+  thisDriver: () => "ab-1",
+  isRunning: () => undefined,
+}));
 
 async function expectTidy(store: ObjectStore, folder: string) {
-  expect((await pathsIn(store, folder)).filter((path) => !/(^|\/)part-/.test(path))).toEqual(["_SUCCESS"]);
-  expect([...s3.uploads.values()].filter(({ path }) => `s3://${path}`.startsWith(`${folder}/`))).toEqual([]);
+  expect(await leftoversIn(s3, store, folder)).toEqual(["_SUCCESS"]);
 }
 
-/** A store whose process dies once it has made `steps` changes: from then on, nothing that it calls happens. */
-function dyingAfter(store: ObjectStore, steps: number) {
-  const changes = ["write", "create", "publish", "remove", "discardStaged", "removeIfEmpty"];
-  let die: (fate: "died") => void;
-  const died = new Promise((resolve) => (die = resolve));
+/** A store that halts once it has made `steps` changes. Unless it is woken, nothing more that it is asked for happens. */
+function haltingAfter(store: ObjectStore, steps: number) {
+  let halt: (fate: "halted") => void;
+  let wake: (value?: unknown) => void;
+  const halted = new Promise((resolve) => (halt = resolve));
+  const woken = new Promise((resolve) => (wake = resolve));
   const running: Promise<unknown>[] = [];
-  const dying = { ...store };
-  for (const method of changes) {
-    dying[method] = (...args) => {
+  const halting = { ...store };
+  for (const method of ["touch", "create", "swap", "publish", "remove", "discardStaged", "removeIfEmpty"]) {
+    halting[method] = (...args) => {
       // A removal of several objects can stop half-way.
       if (steps === 0 && method === "remove" && args[0].length > 1) running.push(store.remove(args[0].slice(0, 1)));
       if (steps-- > 0) return running[running.push(store[method](...args)) - 1];
-      void Promise.allSettled(running).then(() => die("died"));
-      return new Promise(() => undefined);
+      void Promise.allSettled(running).then(() => halt("halted"));
+      return woken.then(() => store[method](...args));
     };
   }
-  return { dying, died };
+  return { halting, halted, wake: () => wake() };
 }
 
-function skipAhead() {
-  vi.setSystemTime(Date.now() + 60_000);
+const HOURS_MS = 2 * 3_600_000;
+
+function skipAhead(ms = 60_000) {
+  vi.setSystemTime(Date.now() + ms);
+}
+
+/** Writes with another clock. Files get their times from the real one, so all of them look this much older. */
+function writeLater(ms: number, ...args: Parameters<typeof write>) {
+  skipAhead(ms);
+  return write(...args).finally(vi.useRealTimers);
 }
 
 afterEach(() => void vi.useRealTimers());
+
+const OLD = { "part-00000": "old", _SUCCESS: "" };
 
 describe.each([disk, onS3(s3)])("on $name", (place) => {
   const BY_K = { partitionBy: ["k"] };
 
   test("the modes", async () => {
     const { store } = place;
-    const out = `${await place.folder({ "out-2/part-0": "neighbour" })}/out`;
+    const out = `${await place.folder({ "out-2/part-00000": "neighbour" })}/out`;
     expect(await write(store, out, ["a", "b"])).toEqual({ rows: 2, files: 2, partitions: [] });
     const produce = vi.fn();
     await expect(writeOutput(engineOn(store), job, out, {}, produce)).rejects.toMatchObject(failure("OUTPUT_EXISTS"));
@@ -100,10 +86,12 @@ describe.each([disk, onS3(s3)])("on $name", (place) => {
     await expectTidy(store, out);
   });
 
-  test("replaces another tool's output, however it spelled the partition", async () => {
+  test("replaces Spark's output, however it spelled the partition", async () => {
+    const name = "part-00000-0b1c5a0e-91f3-4d5c-8a0d-3f6b1e2c7d94.c000.txt.snappy";
     const out = await place.folder({
-      "k=a%20b/data_0.parquet": "old",
-      "k=a%20b/.data_0.parquet.crc": "",
+      [`k=a%20b/${name}`]: "old",
+      [`k=a%20b/.${name}.crc`]: "",
+      "k=a%20b/part-r-00001.gz": "old",
       _SUCCESS: "",
     });
     await write(place.store, out, ["k=a b/new"], { mode: "overwritePartitions", ...BY_K });
@@ -111,21 +99,34 @@ describe.each([disk, onS3(s3)])("on $name", (place) => {
     await expectTidy(place.store, out);
   });
 
-  test.each(["notes.txt", ".git/HEAD", "sales/part-0.csv", "_delta_log/0.json"])(
-    "will not overwrite %s",
-    async (path) => {
-      const out = await place.folder({ "part-0.csv": "old", [path]: "precious" });
-      await expect(write(place.store, out, ["new"], { mode: "overwrite" })).rejects.toMatchObject(
-        failure("UNSAFE_OVERWRITE"),
-      );
-      await expect(write(place.store, `${out}/${path}`, ["new"], { mode: "overwrite" })).rejects.toThrow(/is a file/);
-      expect(await pathsIn(place.store, out)).toEqual([path, "part-0.csv"].sort());
-    },
-  );
+  test.each([
+    ...["notes.txt", ".git/HEAD", "sales/part-00000.csv", "package.json", "orders.csv", "k=1/orders.parquet"],
+    ...["part-1.csv", "data_2024.csv", "202401_1.csv", "part-00000-notes.csv", "part-00000.csv.bak"],
+  ])("will not overwrite %s", async (path) => {
+    const out = await place.folder({ "part-00000.csv": "old", [path]: "precious" });
+    await expect(write(place.store, out, ["new"], { mode: "overwrite" })).rejects.toMatchObject(
+      failure("UNSAFE_OVERWRITE"),
+    );
+    await expect(write(place.store, `${out}/${path}`, ["new"], { mode: "overwrite" })).rejects.toThrow(/is a file/);
+    expect(await pathsIn(place.store, out)).toEqual([path, "part-00000.csv"].sort());
+  });
+
+  test.each([
+    ["Delta", "_delta_log/00000000000000000000.json", ["", "/k=1", "/x/y"]],
+    ["Hudi", ".hoodie/hoodie.properties", ["", "/2024/01"]],
+    ["Iceberg", "metadata/v1.metadata.json", ["", "/data", "/data/k=1"]],
+  ])("will not write into a %s table", async (format, log, paths) => {
+    const table = await place.folder({ [log]: "" });
+    for (const path of paths) {
+      const writing = write(place.store, table + path, ["new"], { mode: "append" });
+      await expect(writing).rejects.toMatchObject(failure("INVALID_ARGUMENT", new RegExp(format)));
+    }
+    expect(await pathsIn(place.store, table)).toEqual([log]);
+  });
 
   test("only winners become visible, and the job can read what it overwrites", async () => {
     const { store } = place;
-    const out = await place.folder({ "part-0": "old" });
+    const out = await place.folder({ "part-00000": "old" });
     await writeOutput(engineOn(store), job, out, { mode: "overwrite" }, async (target) => {
       await producing(store, ["loser", "loser"])(target);
       const winners = await producing(store, ["winner"])(target);
@@ -139,190 +140,269 @@ describe.each([disk, onS3(s3)])("on $name", (place) => {
 
   test.each(["fails", "is cancelled"])("a job that %s leaves the old output whole", async (how) => {
     const { store } = place;
-    const out = await place.folder({ "part-0": "old", _SUCCESS: "" });
+    const out = await place.folder({ "part-00000": "old", _SUCCESS: "" });
     const controller = new AbortController();
-    const writing = writeOutput(engineOn(store), controller, out, { mode: "overwrite" }, async (target) => {
-      const files = await producing(store, ["new"])(target);
-      if (how === "fails") throw new Error("It fails.");
-      controller.abort();
-      return files;
-    });
+    const writing = writeOutput(
+      engineOn(store),
+      newJob(controller.signal),
+      out,
+      { mode: "overwrite" },
+      async (target) => {
+        const files = await producing(store, ["new"])(target);
+        if (how === "fails") throw new Error("It fails.");
+        controller.abort();
+        return files;
+      },
+    );
     await expect(writing).rejects.toThrow(/fails|cancelled/);
     expect(await read(store, out)).toEqual(["old"]);
     await expectTidy(store, out);
   });
 
-  test("a driver killed after any step leaves old or new or a refusal, and the next write recovers", async () => {
+  const NEW = ["new 1", "new 2"];
+  const CHANGES = [
+    { mode: "overwrite", files: { ...OLD, "part-00001": "older" }, before: ["old", "older"], after: NEW },
+    { mode: "append", files: OLD, before: ["old"], after: [...NEW, "old"] },
+    { mode: "error", files: {}, before: "PATH_NOT_FOUND", after: NEW },
+  ];
+
+  test.each(CHANGES)("killed at any step in mode $mode, a write is whole or undone, and swept", async (change) => {
     const { store } = place;
-    const [before, after] = [
-      ["old 1", "old 2"],
-      ["new 1", "new 2"],
-    ];
+    const { mode, before, after } = change;
     const seen: string[] = [];
     for (let steps = 0; seen.at(-1) !== "survived"; steps++) {
-      const out = await place.folder({ "part-1": before[0], "part-2": before[1], _SUCCESS: "" });
-      const { dying, died } = dyingAfter(store, steps);
-      const fate = await Promise.race([write(dying, out, after, { mode: "overwrite" }), died]);
+      const out = await place.folder(change.files);
+      const { halting, halted } = haltingAfter(store, steps);
+      const fate = await Promise.race([write(halting, out, NEW, { mode }), halted]);
       const visible = await read(store, out).catch((error) => error.code);
-      expect([before, after, "COMMIT_IN_PROGRESS"]).toContainEqual(visible);
-      if (await store.stat(`${out}/_SUCCESS`)) {
-        const parts = (await pathsIn(store, out)).filter((path) => path.startsWith("part-"));
-        expect(parts.map((path) => path.length)).toEqual([parts[0].length, parts[0].length]);
-      }
-      skipAhead();
-      await write(store, out, ["next"], { mode: "append" });
-      expect(await read(store, out)).toEqual([...(steps === 0 ? before : after), "next"].sort());
-      if (visible === "COMMIT_IN_PROGRESS") await expectTidy(store, out);
-      seen.push(fate === "died" ? String(visible) : "survived");
+      expect([before, after]).toContainEqual(visible);
+      seen.push(fate === "halted" ? String(visible) : "survived");
+      if (fate === "halted") await writeLater(HOURS_MS, store, out, NEW, { mode });
+      expect(await read(store, out)).toEqual(after);
+      await expectTidy(store, out);
     }
-    expect([...new Set(seen)]).toEqual([String(before), "COMMIT_IN_PROGRESS", String(after), "survived"]);
+    // Only an overwrite has steps left after its commit point.
+    expect([...new Set(seen)]).toEqual([String(before), ...(mode === "overwrite" ? [String(after)] : []), "survived"]);
   });
 
-  test("a commit that fails half-way keeps its files for the next write to publish", async () => {
+  test.each(CHANGES.slice(0, 2))("stalled at any step in mode $mode, a write tells the truth", async (change) => {
     const { store } = place;
-    const out = await place.folder({ "part-0": "old" });
-    const failing = { ...store, publish: () => Promise.reject(new Error("outage")) };
-    await expect(write(failing, out, ["new"], { mode: "overwrite" })).rejects.toMatchObject(
-      failure("COMMIT_IN_PROGRESS", /outage/),
+    const { mode, before, after } = change;
+    const outcomes = new Set();
+    for (let steps = 0; ; steps++) {
+      const out = await place.folder(change.files);
+      const { halting, halted, wake } = haltingAfter(store, steps);
+      const stalled = write(halting, out, NEW, { mode });
+      if ((await Promise.race([stalled, halted])) !== "halted") break;
+      await writeLater(60_000, store, out, ["next"], { mode: "append" });
+      const meanwhile = await read(store, out);
+      wake();
+      const outcome = await stalled.then(
+        () => "committed",
+        (error) => error.code,
+      );
+      outcomes.add(outcome);
+      const cameLast = mode === "overwrite" && !meanwhile.includes(NEW[0]);
+      const expected = outcome === "committed" ? [...after, ...(cameLast ? [] : ["next"])] : [...before, "next"];
+      expect(await read(store, out)).toEqual(expected.sort());
+      await expectTidy(store, out);
+    }
+    expect([...outcomes]).toEqual(["committed", "WRITE_CONFLICT"]);
+  });
+
+  test("a commit that fails half-way is undone at once", async () => {
+    const { store } = place;
+    const out = await place.folder(OLD);
+    const publish = vi.fn(store.publish).mockRejectedValueOnce(new Error("outage"));
+    await expect(write({ ...store, publish }, out, NEW, { mode: "overwrite" })).rejects.toThrow("outage");
+    expect(await read(store, out)).toEqual(["old"]);
+    await expectTidy(store, out);
+  });
+
+  test.each(CHANGES)("in mode $mode, a write that is cancelled after its last file is undone", async (change) => {
+    const { store } = place;
+    const out = await place.folder(change.files);
+    const controller = new AbortController();
+    const discardStaged = (area) => (controller.abort(), store.discardStaged(area));
+    const [engine, options] = [engineOn({ ...store, discardStaged }), { mode: change.mode as "append" }];
+    const writing = writeOutput(engine, newJob(controller.signal), out, options, producing(store, NEW));
+    await expect(writing).rejects.toMatchObject(failure("CANCELLED"));
+    expect(await pathsIn(store, out)).toEqual(Object.keys(change.files).sort());
+  });
+
+  test("a commit that cannot remove the old files says that it took effect", async () => {
+    const { store } = place;
+    const out = await place.folder(OLD);
+    const remove = (all) =>
+      all.includes(`${out}/part-00000`) ? Promise.reject(new Error("denied")) : store.remove(all);
+    await expect(write({ ...store, remove }, out, NEW, { mode: "overwrite" })).rejects.toMatchObject(
+      failure("COMMIT_IN_PROGRESS", /was committed.*denied/),
     );
-    skipAhead();
-    await expect(write(store, out, ["next"])).rejects.toMatchObject(failure("OUTPUT_EXISTS"));
-    expect(await read(store, out)).toEqual(["new"]);
+    expect(await read(store, out)).toEqual(NEW);
   });
 
-  test("a dead driver's commit is undone if its staged files have expired", async () => {
+  test.each(CHANGES)("in mode $mode, a write whose commit point loses its reply succeeds", async (change) => {
     const { store } = place;
-    const out = await place.folder({ "part-0": "old", _SUCCESS: "" });
-    const { dying, died } = dyingAfter(store, 3);
-    void write(dying, out, ["new 1", "new 2"], { mode: "overwrite" });
-    await died;
-    const { writeId } = JSON.parse(String(await store.read(`${out}/_COMMITTING`)));
-    await store.discardStaged({ folder: out, writeId });
-    skipAhead();
-    await write(store, out, ["next"], { mode: "append" });
-    expect(await read(store, out)).toEqual(["next", "old"]);
+    const out = await place.folder(change.files);
+    let isLost = false;
+    const swap = async (location, expected, next) => {
+      const isSwapped = await store.swap(location, expected, next);
+      if (isLost || (next && !String(next).includes('"committed"'))) return isSwapped;
+      isLost = true;
+      throw new Error("no answer");
+    };
+    await write({ ...store, swap }, out, NEW, { mode: change.mode });
+    expect([isLost, await read(store, out)]).toEqual([true, change.after]);
+    await expectTidy(store, out);
+  });
+
+  test("of two writes at once in mode error, one fails", async () => {
+    const out = await place.folder();
+    const results = await Promise.allSettled(["a", "b"].map((text) => write(place.store, out, [text])));
+    const winner = results.findIndex(({ status }) => status === "fulfilled");
+    expect(results[1 - winner]).toMatchObject({ reason: failure("OUTPUT_EXISTS") });
+    expect(await read(place.store, out)).toEqual(["ab"[winner]]);
+    await expectTidy(place.store, out);
+  });
+
+  test("a slow commit renews its marker, and is waited for", async () => {
+    const { store } = place;
+    const out = await place.folder(OLD);
+    const marker = () => store.read(`${out}/_COMMITTING`).then(String);
+    const waiter = { ...store, read: vi.fn(store.read) };
+    let next: Promise<unknown> | undefined;
+    vi.useFakeTimers({ toFake: ["setInterval", "clearInterval", "Date"] });
+    async function publish(staged) {
+      next = write(waiter, out, ["next"], { mode: "append" });
+      for (let elapsedMs = 0; elapsedMs < 16_000; elapsedMs += 8000) {
+        const seen = await marker();
+        vi.advanceTimersByTime(8000);
+        while ((await marker()) === seen);
+        for (waiter.read.mockClear(); waiter.read.mock.calls.length < 3;) await marker();
+      }
+      await store.publish(staged);
+    }
+    await write({ ...store, publish }, out, ["slow"], { mode: "overwrite" });
+    await next;
+    expect(await read(store, out)).toEqual(["next", "slow"]);
+  });
+
+  test("a write spares the files that a running job has staged", async () => {
+    const { store } = place;
+    const out = await place.folder(OLD);
+    await writeOutput(engineOn(store), job, out, { mode: "append" }, async (target) => {
+      const files = await producing(store, ["slow"])(target);
+      await writeLater(600_000, store, out, ["next"], { mode: "overwrite" });
+      return files;
+    });
+    expect(await read(store, out)).toEqual(["next", "slow"]);
   });
 
   test.each([
-    ["append", [["a1", "a2", "b1", "b2"]], 0],
-    [
-      "overwrite",
-      [
-        ["a1", "a2"],
-        ["b1", "b2"],
-      ],
-      0,
-    ],
-    [
-      "error",
-      [
-        ["a1", "a2"],
-        ["b1", "b2"],
-      ],
-      1,
-    ],
-  ])("two commits at once in mode %s take turns", async (mode, outcomes, failures) => {
+    ["", "/k=1"],
+    ["/k=1", ""],
+  ])("a dead commit to out%s is undone before one to out%s", async (first, second) => {
     const { store } = place;
-    const out = await place.folder();
-    // Both have listed the folder before either marks it, and the second marks it only when the first is done.
-    let arrive: () => void;
-    const secondHasListed = new Promise<void>((resolve) => (arrive = resolve));
-    const gated = (gate: () => Promise<unknown>) => ({
-      ...store,
-      create: (...args: [string, Buffer]) => gate().then(() => store.create(...args)),
-    });
-    const first = write(
-      gated(() => secondHasListed),
-      out,
-      ["a1", "a2"],
-      { mode },
-    );
-    const second = write(
-      gated(() => (arrive(), first)),
-      out,
-      ["b1", "b2"],
-      { mode },
-    );
-    const racing = await place.folder();
-    const racers = [write(store, racing, ["a1", "a2"], { mode }), write(store, racing, ["b1", "b2"], { mode })];
-    const settled = await Promise.all([Promise.allSettled([first, second]), Promise.allSettled(racers)]);
-    for (const [index, folder] of [out, racing].entries()) {
-      const codes = settled[index].flatMap((result) => (result.status === "rejected" ? result.reason.code : []));
-      expect(codes).toEqual(Array(failures).fill("OUTPUT_EXISTS"));
-      expect(outcomes).toContainEqual(await read(store, folder));
-      await expectTidy(store, folder);
+    const out = await place.folder({ "k=1/part-00000": "old" });
+    const writeTo = (writer, path, text, mode) =>
+      write(writer, out + path, [path ? text : `k=1/${text}`], { mode, partitionBy: path ? [] : ["k"] });
+    let halt: (value?: unknown) => void;
+    const publish = (staged) => store.publish(staged).then(() => new Promise<void>(() => halt()));
+    await new Promise((resolve) => void ((halt = resolve), writeTo({ ...store, publish }, first, "dead", "append")));
+    expect([await read(store, out), await read(store, `${out}/k=1`)]).toEqual([["old"], ["old"]]);
+    skipAhead();
+    await writeTo(store, second, "new", "overwrite");
+    expect(await read(store, out)).toEqual([second ? "new" : "k=1/new"]);
+    expect((await leftoversIn(s3, store, out)).filter((path) => !path.endsWith("_SUCCESS"))).toEqual([]);
+  });
+
+  describe("a marker of format 1", () => {
+    const writeId = "0123456789abcdef";
+
+    /** A folder whose driver died after this many of its steps. */
+    async function interrupted(steps: number, replaced: "all" | [] = "all", files = {}) {
+      const { store } = place;
+      const out = await place.folder({ ...OLD, "part-00001": "older", ...files });
+      const stage = (text: string, at: number) =>
+        copyInto(store.stage(`${out}/part-0000${at}-${writeId}.txt`, { folder: out, writeId }), [Buffer.from(text)]);
+      const additions = await Promise.all(NEW.map(stage));
+      const removals = replaced === "all" ? ["part-00000", "part-00001"] : [];
+      const marker = { writeId, additions, removals, replaced, hadSuccessMarker: true };
+      await store.write(`${out}/_COMMITTING`, Buffer.from(JSON.stringify(marker)));
+      await store.write(`${out}/_temporary-${writeId}/heartbeat`, Buffer.from("1"));
+      const all = [
+        () => store.remove([`${out}/_SUCCESS`]),
+        ...additions.map((staged) => () => store.publish(staged)),
+        ...removals.map((path) => () => store.remove([`${out}/${path}`])),
+        () => store.write(`${out}/_SUCCESS`, Buffer.of()),
+      ];
+      for (const step of all.slice(0, steps)) await step();
+      return out;
     }
-  });
 
-  test("a driver that never learns that it had the marker does not remove its own files", async () => {
-    const { store } = place;
-    const out = await place.folder({ "part-0": "old" });
-    const create = vi.fn(store.create).mockImplementationOnce(async (location, bytes) => {
-      await store.create(location, bytes);
-      skipAhead();
-      return false;
+    async function expectRows(out: string, now: string[], afterRecovery: string[]) {
+      expect(await read(place.store, out)).toEqual(now);
+      await writeLater(60_000, place.store, out, ["next"], { mode: "append" });
+      expect(await read(place.store, out)).toEqual([...afterRecovery, "next"].sort());
+      await expectTidy(place.store, out);
+    }
+
+    test.each([0, 1, 2, 3, 4, 5, 6])("reads whole after %i steps, and goes forward", async (steps) => {
+      const old = ["old", "older"];
+      await expectRows(await interrupted(steps), steps < 3 ? old : NEW, NEW);
+      await expectRows(await interrupted(steps, []), steps < 3 ? old : [...NEW, ...old], [...NEW, ...old]);
     });
-    await write({ ...store, create }, out, ["new"], { mode: "overwrite" });
-    expect(await read(store, out)).toEqual(["new"]);
-  });
 
-  test("a slow commit is waited for, however old its marker", async () => {
-    const { store } = place;
-    const out = await place.folder({ "part-0": "old" });
-    const stat = vi.fn(async (location: string) => {
-      const found = await store.stat(location);
-      return found && location.endsWith("_COMMITTING") ? { ...found, modifiedAtMs: 0 } : found;
+    test("is undone if its staged files have expired", async () => {
+      const out = await interrupted(2);
+      await place.store.discardStaged({ folder: out, writeId });
+      await expectRows(out, ["old", "older"], ["old", "older"]);
     });
-    const publish = vi.fn(store.publish);
-    let next: Promise<unknown> | undefined;
-    const slow = {
-      ...store,
-      async publish(staged) {
-        await vi.waitUntil(async () => (await pathsIn(store, out)).some((path) => path.endsWith("heartbeat")), 30_000);
-        next = write({ ...store, stat, publish }, out, ["next"], { mode: "overwrite" });
-        await vi.waitUntil(() => stat.mock.calls.filter(([path]) => path.endsWith("heartbeat")).length > 1, 30_000);
-        expect(publish).not.toHaveBeenCalled();
-        await store.publish(staged);
-      },
-    };
-    await write(slow, out, ["slow"], { mode: "overwrite" });
-    await next;
-    expect(await read(store, out)).toEqual(["next"]);
-    await expectTidy(store, out);
-  });
 
-  test("a driver that wakes up during the next commit does not declare that one a success", async () => {
-    const { store } = place;
-    const out = await place.folder({ "part-0": "old" });
-    const stalled = {
-      ...store,
-      async publish(staged) {
-        await store.publish(staged);
-        const next = { writeId: "ab", additions: [], removals: [], replaced: [] };
-        await store.write(`${out}/_COMMITTING`, Buffer.from(JSON.stringify(next)));
-      },
-    };
-    await write(stalled, out, ["new"], { mode: "overwrite" });
-    expect((await pathsIn(store, out)).filter((path) => path.startsWith("_"))).toEqual(["_COMMITTING"]);
-  });
+    test("does not go ahead if another commit came before it", async () => {
+      const rows = ["later", "old", "older"];
+      await expectRows(await interrupted(0, "all", { "part-00002": "later" }), rows, rows);
+    });
 
-  test("a stalled driver that was taken for dead does no harm to the write that followed", async () => {
-    const { store } = place;
-    const out = await place.folder({ "part-0": "old" });
-    let next: Promise<unknown> | undefined;
-    const slow = {
-      ...store,
-      write: (...args: [string, Buffer]) => Promise.resolve(next).then(() => store.write(...args)),
-      async publish(staged) {
-        skipAhead();
-        await (next ??= write(store, out, ["next"], { mode: "append" }));
-        await store.publish(staged);
-      },
-    };
-    await write(slow, out, ["slow"], { mode: "overwrite" });
-    expect(await read(store, out)).toEqual(["next", "slow"]);
-    await expectTidy(store, out);
+    test.runIf(place === disk)("goes forward in a folder that has moved", async () => {
+      const out = await interrupted(2);
+      renameSync(out, `${out}-moved`);
+      await expectRows(`${out}-moved`, ["old", "older"], NEW);
+    });
+
+    test.runIf(place === disk)("is undone if a path is too long to publish", async () => {
+      const out = await interrupted(0);
+      const marker = JSON.parse(String(await disk.store.read(`${out}/_COMMITTING`)));
+      marker.additions[1].location = `${out}/${`k=${"x".repeat(200)}/`.repeat(25)}part-00001-${writeId}.txt`;
+      await disk.store.write(`${out}/_COMMITTING`, Buffer.from(JSON.stringify(marker)));
+      await expectRows(out, ["old", "older"], ["old", "older"]);
+    });
   });
+});
+
+test("a path that is too long for the disk is refused before the commit", async () => {
+  const out = await disk.folder();
+  const create = vi.fn(disk.store.create);
+  const writing = write({ ...disk.store, create }, out, [`${`k=${"x".repeat(200)}/`.repeat(25)}a`]);
+  await expect(writing).rejects.toMatchObject(failure("INVALID_ARGUMENT", /fewer or shorter values/));
+  expect([create.mock.calls, existsSync(out)]).toEqual([[], false]);
+});
+
+test("a partition that the disk takes for another is refused", async () => {
+  const out = await disk.folder({ "k=a/v=1/part-00000": "old" });
+  if (!existsSync(`${out}/k=A`)) symlinkSync(`${out}/k=a`, `${out}/k=A`);
+  const writing = write(disk.store, out, ["k=b/v=1/new", "k=A/v=1/new"], { mode: "append", partitionBy: ["k", "v"] });
+  await expect(writing).rejects.toMatchObject(failure("INVALID_ARGUMENT", /takes it for the folder k=a/));
+  expect(await read(disk.store, `${out}/k=[ab]`)).toEqual(["old"]);
+});
+
+test("staged files without a heartbeat are swept once they are old", async () => {
+  const [stale, fresh, empty] = ["a", "b", "c"].map((digit) => `_temporary-${digit.repeat(16)}`);
+  const out = await disk.folder({ [`${stale}/x`]: "", [`${fresh}/x`]: "" });
+  mkdirSync(`${out}/${empty}`);
+  utimesSync(`${out}/${stale}/x`, 0, 0);
+  await write(disk.store, out, ["new"]);
+  expect([stale, fresh, empty].map((name) => existsSync(`${out}/${name}`))).toEqual([false, true, false]);
 });
 
 test("refuses a bucket's root, and unknown modes", async () => {
@@ -334,15 +414,16 @@ test("refuses a bucket's root, and unknown modes", async () => {
   await expect(write(store, "s3://other/a", [], { mode: "overwritePartitions" })).rejects.toThrow(
     /needs `partitionBy`/,
   );
+  await expect(write(store, "s3://other/a", [], { mode: "append", replaceAll: true })).rejects.toThrow(/`replaceAll`/);
 });
 
 test("nothing outside the folder is removed through a link, or at the word of a marker", async () => {
-  const root = await disk.folder({ "out/part-0": "", "elsewhere/part-0": "precious" });
+  const root = await disk.folder({ "out/part-00000": "", "elsewhere/part-00000": "precious" });
   symlinkSync(`${root}/elsewhere`, `${root}/out/k=1`);
   await expect(write(disk.store, `${root}/out`, [], { mode: "overwrite" })).rejects.toMatchObject(
     failure("UNSAFE_OVERWRITE"),
   );
-  const marker = { writeId: "00", additions: [], removals: ["../elsewhere/part-0"], replaced: [] };
+  const marker = { writeId: "00", additions: [], removals: ["../elsewhere/part-00000"], replaced: [] };
   await disk.store.write(`${root}/out/_COMMITTING`, Buffer.from(JSON.stringify(marker)));
   skipAhead();
   await expect(write(disk.store, `${root}/out`, [], { mode: "append" })).rejects.toThrow(/does not describe a commit/);

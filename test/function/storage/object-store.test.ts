@@ -78,6 +78,36 @@ describe.each([useDisk(), onS3(s3)])("on $name", (place) => {
     expect(String(await place.store.read(file))).toBe(String(won.indexOf(true)));
   });
 
+  test("one of several racing swaps wins, and only what is expected is removed", async () => {
+    const { store } = place;
+    const folder = await place.folder({ lock: "old" });
+    const file = `${folder}/lock`;
+    const won = await Promise.all(["0", "1", "2", "3"].map((id) => store.swap(file, bytes("old"), bytes(id))));
+    expect(won.filter(Boolean)).toHaveLength(1);
+    const remove = (expected: string) => store.swap(file, bytes(expected), undefined);
+    const winner = String(won.indexOf(true));
+    expect([await remove("old"), await remove(winner), await remove(winner)]).toEqual([false, true, false]);
+    expect(await pathsIn(store, folder)).toEqual([]);
+  });
+
+  test("a removal and a swap that race do not both win", async () => {
+    const file = `${await place.folder({ lock: "old" })}/lock`;
+    const won = await Promise.all([bytes("new"), undefined].map((next) => place.store.swap(file, bytes("old"), next)));
+    expect([won[0], (await place.store.stat(file)) !== undefined]).toEqual([!won[1], !won[1]]);
+  });
+
+  test("each touch can be told from the last", async () => {
+    const file = `${await place.folder()}/mark`;
+    const seen = new Set();
+    for (let touches = 0; touches < 3; touches++) {
+      await place.store.touch(file);
+      const { version, stamp, sizeBytes } = (await place.store.stat(file))!;
+      seen.add(`${version} ${stamp}`);
+      expect(sizeBytes).toBe(0);
+    }
+    expect(seen.size).toBe(3);
+  });
+
   test("an upload of several parts appears whole, though its buffer is reused", async () => {
     const { store } = place;
     const file = `${await place.folder()}/big`;

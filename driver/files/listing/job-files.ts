@@ -1,0 +1,26 @@
+import { isPartitionFolder } from "../../../function/protocol/partition-folder.js";
+import { nameOf, parentOf } from "../../../function/storage/location.js";
+import type { Location } from "../../../function/storage/object-store.js";
+
+// How Flashover and Spark name the data files of a job.
+
+const TASK = /(?:[mr]-)?(?:\d{5,}|x\d{10})/.source;
+/** Ours has 16 hexadecimal digits. Spark's is a UUID, which Databricks puts among further numbers. */
+const WRITE_ID = /[\da-f]{16}|(?:tid-\d+-)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/.source;
+const EXTENSIONS = /(?:\.(?:parquet|orc|avro|csv|json|txt|gz|snappy|zstd?|lz4(?:raw|hadoop)?|lzo|br|bz2|deflate))*/
+  .source;
+const JOB_FILE = new RegExp(`^part-${TASK}(?:-${TASK})*(?:-(${WRITE_ID})(?:[-_.]c?\\d+)*)?${EXTENSIONS}$`);
+
+export function isJobFile(path: string): boolean {
+  return JOB_FILE.test(nameOf(path));
+}
+
+/** What the files of one write have in common, if the name shows it. */
+export function writeIdOf(path: string): string | undefined {
+  return JOB_FILE.exec(nameOf(path))?.[1];
+}
+
+/** A folder, and those that it is a partition of: `out/year=2024/month=1`, `out/year=2024` and `out`. */
+export function withPartitionParents(folder: Location): Location[] {
+  return isPartitionFolder(nameOf(folder)) ? [folder, ...withPartitionParents(parentOf(folder))] : [folder];
+}

@@ -1,0 +1,136 @@
+import { FlashoverError } from "../../../../function/protocol/errors.js";
+import type { OutputFormat } from "../../../../function/protocol/file-sink.js";
+import type { Field, Sql } from "../../../../function/protocol/sql-text.js";
+import { isS3, pathBelow } from "../../../../function/storage/location.js";
+import type { Location, StagedObject } from "../../../../function/storage/object-store.js";
+import { notFound } from "../../../../function/storage/store-errors.js";
+import type { Engine, Job } from "../../../engine.js";
+import { inputFile, type InputFile } from "../../list-input.js";
+import { writeIdOf } from "../../listing/job-files.js";
+import type { FolderFile } from "../folder-content.js";
+import { formatOf, isTableFile } from "../write-mode.js";
+import { selectChanged, type ColumnChanges } from "./column-change.js";
+import { csvTypes } from "./csv-types.js";
+import { jsonTypes } from "./json-types.js";
+import { parquetTypes } from "./parquet-types.js";
+import { checkPartitions, fitPartitions, foreignSpellings } from "./partition-types.js";
+
+const LATEST_WRITES = 8;
+
+/** What a format knows of the types in a folder's files. It remembers the files that it has been shown. */
+export interface FileTypes {
+  /** How to write these columns beside the files, or throws. If no file has shown some column, it is not `isComplete`. */
+  fit(
+    samples: readonly InputFile[],
+    fields: readonly Field[],
+  ): Promise<{ changes: ColumnChanges; isComplete: boolean }>;
+  /** Throws if a file of this write cannot be read together with these further ones. */
+  checkTogether(others: readonly InputFile[], own: InputFile): Promise<void>;
+}
+
+export interface TableWrite {
+  readonly folder: Location;
+  readonly format: OutputFormat;
+  readonly fields: readonly Field[];
+  readonly partitionBy: readonly string[];
+}
+
+/** How a DataFrame is to be written to a folder, and what its commit must check. */
+export interface Fitting {
+  /** The DataFrame's query, with the folder's types and names. */
+  select(query: Sql): Sql;
+  readonly partitionBy: readonly string[];
+  readonly partitionFolders: Readonly<Record<string, string>>;
+  checkPaths(existing: readonly FolderFile[], additions: readonly StagedObject[]): void;
+  checkPublished(existing: readonly FolderFile[], additions: readonly StagedObject[]): Promise<void>;
+}
+
+/**
+ * Holds a DataFrame that adds to a folder to the types that the folder has. The files of one write share their types,
+ * so at most one of each is opened, and under the lock only those of writes that have landed since.
+ */
+export async function fitToFolder(
+  engine: Engine,
+  job: Job,
+  { folder, format, fields, partitionBy }: TableWrite,
+  atStart: readonly FolderFile[],
+): Promise<Fitting> {
+  const inFiles = fields.filter(({ name }) => !partitionBy.includes(name));
+  const inFolders = partitionBy.map((name) => fields.find((field) => field.name === name)!);
+  const types =
+    format.kind === "csv"
+      ? csvTypes(engine, job, folder, format, inFiles)
+      : (format.kind === "json" ? jsonTypes : parquetTypes)(engine.store, folder);
+  const pathsOf = (files: readonly FolderFile[]): string[] =>
+    files.map(({ relativePath }) => relativePath).filter(isTableFile);
+  const held = pathsOf(atStart);
+  const samples = await samplesOf(engine, format, atStart, new Map());
+  const changes = new Map([
+    ...fitPartitions(folder, held, inFolders),
+    ...(samples.size > 0 ? await fitFiles(types, [...samples.values()], inFiles) : []),
+  ]);
+  return {
+    select: (query) => selectChanged(query, fields, changes),
+    partitionBy: partitionBy.map((name) => changes.get(name)?.rename ?? name),
+    partitionFolders: foreignSpellings(held),
+    checkPaths(existing, additions) {
+      const written = additions.map(({ location }) => pathBelow(folder, location));
+      checkPartitions(folder, inFolders, { held, existing: pathsOf(existing), written });
+    },
+    async checkPublished(existing, additions) {
+      const others = await samplesOf(engine, format, existing, samples);
+      if (others.size === 0 || additions.length === 0) return;
+      const { location } = additions.reduce(larger);
+      const own = await engine.store.stat(location);
+      if (!own) throw notFound(location);
+      await types
+        .checkTogether([...others.values()], inputFile({ ...own, relativePath: "" }))
+        .catch((cause: unknown) => {
+          if (!(cause instanceof FlashoverError && ["INVALID_ARGUMENT", "BAD_DATA"].includes(cause.code))) throw cause;
+          throw new FlashoverError(
+            "WRITE_CONFLICT",
+            `Nothing was written to ${folder}: while the job ran, another write added files of other types. ${cause.message}`,
+            { cause },
+          );
+        });
+    },
+  };
+}
+
+/** A type that some file has already can do the folder no harm, so the latest writes will do if they have every column. */
+async function fitFiles(
+  types: FileTypes,
+  samples: readonly InputFile[],
+  fields: readonly Field[],
+): Promise<ColumnChanges> {
+  if (samples.length <= LATEST_WRITES) return (await types.fit(samples, fields)).changes;
+  // An older file may have a wider type, or show that a column is text. Any other failure comes again below.
+  const latest = await types.fit(samples.slice(0, LATEST_WRITES), fields).catch(() => undefined);
+  return (latest?.isComplete ? latest : await types.fit(samples, fields)).changes;
+}
+
+/** The largest file of each write that is not among `known`, latest first. A file that names no write stands for itself. */
+async function samplesOf(
+  { store }: Engine,
+  { kind }: OutputFormat,
+  files: readonly FolderFile[],
+  known: ReadonlyMap<string, unknown>,
+): Promise<Map<string, InputFile>> {
+  const largest = new Map<string, FolderFile>();
+  for (const file of files) {
+    const write = writeIdOf(file.relativePath) ?? file.relativePath;
+    if (known.has(write) || formatOf(file.relativePath) !== kind || !isTableFile(file.relativePath)) continue;
+    largest.set(write, larger(largest.get(write) ?? file, file));
+  }
+  const samples = new Map<string, InputFile>();
+  for (const [write, file] of [...largest].sort(([, a], [, b]) => b.modifiedAtMs - a.modifiedAtMs)) {
+    // The listing describes a symbolic link, and not the file behind it.
+    const target = isS3(file.location) ? file : await store.stat(file.location);
+    if (target) samples.set(write, inputFile(file, target));
+  }
+  return samples;
+}
+
+function larger<File extends Pick<StagedObject, "sizeBytes">>(a: File, b: File): File {
+  return b.sizeBytes > a.sizeBytes ? b : a;
+}

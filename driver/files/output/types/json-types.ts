@@ -1,0 +1,87 @@
+import type { DuckDBType } from "@duckdb/node-api";
+import type { Location, ObjectStore } from "../../../../function/storage/object-store.js";
+import type { InputFile } from "../../list-input.js";
+import { kindOfType, nameOfType, parseTypes, typeClash, type ColumnChange } from "./column-change.js";
+import type { FileTypes } from "./fit-to-folder.js";
+import { mapHeads } from "./read-head.js";
+
+type JsonKind = "a number" | "a boolean" | "a string" | "a list" | "an object";
+
+/** The kinds of value seen at each path, such as `items[].price`. */
+type Kinds = Map<string, Set<JsonKind>>;
+
+/** A key with values of two kinds reads as text, which would change every old value. So new values keep to its kind. */
+export function jsonTypes(store: ObjectStore, folder: Location): FileTypes {
+  const held: Kinds = new Map();
+  const addFiles = (kinds: Kinds, files: readonly InputFile[]): Promise<unknown> =>
+    mapHeads(store, files, (lines) => lines.split("\n").forEach((line) => addRecord(kinds, line)));
+  const check = (path: string, kind: JsonKind): void => {
+    const [only, other] = held.get(path) ?? [];
+    if (only && !other && only !== kind) throw typeClash(folder, path, only, kind);
+  };
+  return {
+    async fit(samples, fields) {
+      const [types] = await Promise.all([parseTypes(fields), addFiles(held, samples)]);
+      const changes = new Map<string, ColumnChange>();
+      let isComplete = true;
+      for (const [at, { name }] of fields.entries()) {
+        // Keys that differ only in case would read as two columns.
+        const key = held.has(name)
+          ? name
+          : ([...held.keys()].find((it) => it.toLowerCase() === name.toLowerCase()) ?? name);
+        if (key !== name) changes.set(name, { rename: key });
+        for (const [path, kind] of kindsOfType(key, types[at]!)) {
+          check(path, kind);
+          isComplete &&= held.has(path);
+        }
+      }
+      return { changes, isComplete };
+    },
+    async checkTogether(others, ownFile) {
+      const own: Kinds = new Map();
+      await Promise.all([addFiles(held, others), addFiles(own, [ownFile])]);
+      for (const [path, kinds] of own) for (const kind of kinds) check(path, kind);
+    },
+  };
+}
+
+/** A line that is not a whole record, as in pretty-printed JSON, tells nothing. */
+function addRecord(kinds: Kinds, line: string): void {
+  let record: unknown;
+  try {
+    record = JSON.parse(line);
+  } catch {
+    return;
+  }
+  for (const each of [record].flat()) {
+    if (typeof each === "object" && each) for (const [key, value] of Object.entries(each)) addValue(kinds, key, value);
+  }
+}
+
+function addValue(kinds: Kinds, path: string, value: unknown): void {
+  if (value === null) return;
+  const kind = Array.isArray(value)
+    ? "a list"
+    : typeof value === "object"
+      ? "an object"
+      : (`a ${typeof value}` as JsonKind);
+  kinds.set(path, (kinds.get(path) ?? new Set<JsonKind>()).add(kind));
+  if (kind === "a list") for (const item of value as unknown[]) addValue(kinds, `${path}[]`, item);
+  if (kind === "an object")
+    for (const [key, member] of Object.entries(value as object)) addValue(kinds, `${path}.${key}`, member);
+}
+
+function kindsOfType(path: string, type: DuckDBType): [path: string, kind: JsonKind][] {
+  if ("entryNames" in type) {
+    return [
+      [path, "an object"],
+      ...type.entryNames.flatMap((name, at) => kindsOfType(`${path}.${name}`, type.entryTypes[at]!)),
+    ];
+  }
+  if ("keyType" in type) return [[path, "an object"]];
+  if ("valueType" in type) return [[path, "a list"], ...kindsOfType(`${path}[]`, type.valueType)];
+  const name = nameOfType(type);
+  if (/^("NULL"$|JSON$|VARIANT$|UNION\()/.test(name)) return [];
+  const kind = kindOfType(name);
+  return [[path, kind === "number" || kind === "boolean" ? `a ${kind}` : "a string"]];
+}

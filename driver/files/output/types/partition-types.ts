@@ -1,0 +1,125 @@
+import { FlashoverError } from "../../../../function/protocol/errors.js";
+import { partitionValues } from "../../../../function/protocol/partition-folder.js";
+import { sql, type Field, type Sql } from "../../../../function/protocol/sql-text.js";
+import { parentOf } from "../../../../function/storage/location.js";
+import type { Location } from "../../../../function/storage/object-store.js";
+import { partitionType } from "../../hive-partitions.js";
+import { partitionOf } from "../folder-content.js";
+import {
+  canCast,
+  checkedCast,
+  kindOfText,
+  kindOfType,
+  typeClash,
+  type ColumnChange,
+  type ColumnChanges,
+} from "./column-change.js";
+
+interface PartitionColumn {
+  /** As the folders spell it. */
+  readonly name: string;
+  readonly values: Set<string>;
+}
+
+/** Holds new partitions to the names and types that the `key=value` folders of `paths` have. */
+export function fitPartitions(folder: Location, paths: readonly string[], fields: readonly Field[]): ColumnChanges {
+  const changes = columnsOf(paths).flatMap(({ name, values }, at): [string, ColumnChange][] => {
+    const field = fields[at]!;
+    const value = fitValue(folder, field, values);
+    return value || name !== field.name ? [[field.name, { rename: name, value }]] : [];
+  });
+  return new Map(changes);
+}
+
+function fitValue(folder: Location, field: Field, values: ReadonlySet<string>): Sql | undefined {
+  const inferred = partitionType(values);
+  const type = inferred === "TIMESTAMP" && [...values][0]!.endsWith("+00") ? sql`TIMESTAMP WITH TIME ZONE` : inferred;
+  const isSpelledAlike =
+    field.type === type ||
+    (type === "BIGINT" && /^U?\w*INT(EGER)?$/.test(field.type)) ||
+    (type === "DOUBLE" && field.type === "FLOAT");
+  // What text spells is only known when it has been written.
+  if (isSpelledAlike || type === "VARCHAR" || /^(VARCHAR|ENUM)/.test(field.type)) return undefined;
+  if (!canCast(field.type, type)) throw typeClash(folder, field.name, type, field.type);
+  return checkedCast(folder, field, type);
+}
+
+/** The partitions that another tool has escaped in its own way, such as `k=a%20b`, by our spelling of them. */
+export function foreignSpellings(paths: readonly string[]): Record<string, string> {
+  const folders = [...new Set(paths.filter((path) => path.includes("/")).map(parentOf))];
+  const spellings = folders.map((folder) => [partitionOf(`${folder}/`), folder] as const);
+  return Object.fromEntries(spellings.filter(([own, folder]) => own !== folder));
+}
+
+/**
+ * Throws if `written` paths would give a partition a second spelling, as `month=1` beside `month=01`, or would put text
+ * among numbers or dates. `held` are the paths that the columns were fitted to.
+ */
+export function checkPartitions(
+  folder: Location,
+  fields: readonly Field[],
+  paths: {
+    readonly held: readonly string[];
+    readonly existing: readonly string[];
+    readonly written: readonly string[];
+  },
+): void {
+  const [held, written] = [columnsOf(paths.held), columnsOf(paths.written)];
+  for (const [at, { name, values }] of columnsOf(paths.existing).entries()) {
+    const own = written[at];
+    if (!own) return;
+    if (own.name !== name) throw secondSpelling(folder, `${name}=`, `${own.name}=`);
+    const type = partitionType(values);
+    const isText = kindOfType(fields[at]!.type) === "text";
+    // As text, "1" and "01" are two values.
+    if (isText && type === "VARCHAR") continue;
+    const isFitted = !isText && (held[at]?.values.size ?? 0) > 0;
+    const byMeaning = new Map([...values].map((value) => [meaningOf(value), value]));
+    for (const value of [...own.values].filter((each) => !values.has(each))) {
+      const twin = byMeaning.get(meaningOf(value));
+      if (twin !== undefined) throw secondSpelling(folder, `${name}=${twin}`, `${name}=${value}`);
+      if (isFitted || type === "VARCHAR" || kindOfText(value) === kindOfType(type)) continue;
+      throw typeClash(folder, name, type, JSON.stringify(value));
+    }
+  }
+}
+
+/** The same for all spellings of one number or moment: "01" and "1.0" are "1". */
+function meaningOf(value: string): string {
+  switch (kindOfText(value)) {
+    case "number":
+      return value
+        .replace(/^\+/, "")
+        .replace(/^(-?)0+(?=\d)/, "$1")
+        .replace(/(\.\d*?)0+$/, "$1")
+        .replace(/\.$/, "");
+    case "timestamp":
+      return value
+        .replace("T", " ")
+        .replace(/(Z|\+00(:00)?)$/, "")
+        .replace(/ 00:00(:00(\.0+)?)?$/, "");
+    case "boolean":
+      return value.toLowerCase();
+    default:
+      return value;
+  }
+}
+
+/** In the order of the folders. */
+function columnsOf(paths: readonly string[]): PartitionColumn[] {
+  const columns: PartitionColumn[] = [];
+  for (const folder of new Set(paths.map((path) => path.slice(0, path.lastIndexOf("/") + 1)))) {
+    for (const [at, [name, value]] of partitionValues(folder).entries()) {
+      columns[at] ??= { name, values: new Set() };
+      if (value !== null) columns[at].values.add(value);
+    }
+  }
+  return columns;
+}
+
+function secondSpelling(folder: Location, existing: string, written: string): FlashoverError {
+  return new FlashoverError(
+    "INVALID_ARGUMENT",
+    `${folder} has the partition ${existing}, which this write spells ${written}. Format the column as the folder does.`,
+  );
+}
