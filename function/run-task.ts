@@ -35,7 +35,7 @@ export async function runTask(request: TaskRequest, container: Container, stop: 
   const endCapture = captureConsole();
   if (lease) task.defer(watchLease(task.store, lease, () => stop.abort()));
   task.defer(applyEnvironment(request.env));
-  if (request.locale) useLocale(request.locale);
+  useLocale(request.locale);
   for (const location of request.evict) task.cache.evict(location);
   setRunningTask(() => ({ stageId, partition: task.partition, attempt, signal }));
 

@@ -14,6 +14,8 @@ export interface TaskResources {
   readonly limits: ContainerLimits;
   readonly metrics: TaskMetrics;
   readonly signal: AbortSignal;
+  /** Runs when the attempt ends, however it ends. */
+  defer(cleanUp: () => unknown): void;
 }
 
 /** Brings the user's functions and values to life in a task, and packs them for the way back. */
@@ -50,8 +52,6 @@ export interface Task extends TaskResources {
   newLocation(): Location;
   /** A new path on local disk. Whatever is made there is removed when the attempt ends. */
   newTempPath(): string;
-  /** Runs when the attempt ends, however it ends. */
-  defer(cleanUp: () => unknown): void;
   /** `pass` tells apart passes over the same partition within one stage; it defaults to the partition. */
   openPass(source: number, partition: number, pass?: number): OperatorPass;
 }

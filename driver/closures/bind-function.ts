@@ -67,6 +67,7 @@ export function bindFunction(fn: object, namespaces: Namespaces): Binding {
     } else if (isGlobal && assignment === "none" && (!scope || isStandardGlobal(name))) {
       const narrowed = name === "process" && narrow(process, name, name, uses);
       if (narrowed instanceof Unsendable) values.set(name, narrowed);
+      else if (owner === "user" && mayBuildNames(name, uses)) values.set(name, Reflect.get(globalThis, name));
       const added = name === "globalThis" || name === "global" ? membersRead(uses).find(isUsersGlobal) : undefined;
       if (added !== undefined) values.set(name, globalRefusal(added));
     } else {
@@ -84,7 +85,13 @@ function membersRead(uses: Uses | undefined): string[] {
   return [...(uses?.members ?? [])].filter(([, { isRead }]) => isRead).map(([key]) => key);
 }
 
-function isUsersGlobal(name: string): boolean {
+/** Whether a function could read from a global by a name that its text does not show. It is then sent a guarded one. */
+function mayBuildNames(name: string, { isWhole, members }: Uses): boolean {
+  if (name === "process") return isWhole || members.get("env")?.isWhole === true;
+  return (name === "globalThis" || name === "global") && (isWhole || members.has("process"));
+}
+
+export function isUsersGlobal(name: string): boolean {
   return Object.hasOwn(globalThis, name) && !isStandardGlobal(name);
 }
 

@@ -5,20 +5,19 @@ import { originOf, sourceOf } from "./function-origin.js";
 import { builtinExports } from "./modules/builtin-exports.js";
 import { Narrowed } from "./namespaces.js";
 import { analyseFunction } from "./source/analyse-function.js";
-import type { Change } from "./source/find-changes.js";
+import { type Change, isWrite } from "./source/find-changes.js";
 import { readPrivateFields } from "./v8/private-fields.js";
 
-/** `sort` and `reverse` are left out: they are mostly called for their result. */
-const MUTATOR_NAME = /^(push|pop|shift|unshift|splice|fill|copyWithin|add|append|delete|clear|(set|write)([A-Z]\w*)?)$/;
-
 /** Whether a change that was found in a function's text alters data of which a task has only a copy. */
-export function changesCopy(captured: unknown, { path, method }: Change, callers: readonly object[] = []): boolean {
+export function changesCopy(captured: unknown, change: Change, callers: readonly object[] = []): boolean {
+  const { path, method, fillsCache } = change;
+  if (fillsCache) return false;
   let target = captured;
   for (const key of path) {
     if (!isCopied(target)) return false;
     target = memberOf(target, key);
     // The function itself makes the item, as in `(groups[key] ??= []).push(x)`.
-    if (target === undefined) return method === undefined || MUTATOR_NAME.test(method);
+    if (target === undefined) return isWrite(change);
   }
   // A task resets a regular expression's `lastIndex` for its own sake.
   if (!isCopied(target) || types.isRegExp(target)) return false;
@@ -26,8 +25,8 @@ export function changesCopy(captured: unknown, { path, method }: Change, callers
   const called = memberOf(target, method);
   if (typeof called !== "function" || callers.includes(called)) return false;
   const { owner } = originOf(called);
-  if (owner !== "user") return owner === "node" && MUTATOR_NAME.test(method);
-  return changesToThis(called).some((change) => changesCopy(target, change, [...callers, called]));
+  if (owner !== "user") return owner === "node" && isWrite(change);
+  return changesToThis(called).some((inner) => changesCopy(target, inner, [...callers, called]));
 }
 
 /** Shared variables, and what Node or a package made, are not. */

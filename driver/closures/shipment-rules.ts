@@ -14,6 +14,7 @@ import { isSentAsSource, originOf } from "./function-origin.js";
 import { type Links, SharedVariable } from "./link-variables.js";
 import { builtinExports } from "./modules/builtin-exports.js";
 import type { ModuleRoot } from "./modules/collect-modules.js";
+import { ownerOfFile } from "./modules/file-owner.js";
 import { applyExternals } from "./modules/find-exports.js";
 import { ModuleLoader } from "./modules/module-loader.js";
 import { Namespaces, Narrowed } from "./namespaces.js";
@@ -27,6 +28,8 @@ type StandIn = Refusal | AccumulatorStandIn | BroadcastStandIn | LazyStandIn;
 export interface Knowledge {
   /** Undefined if the value has not been looked for, and null if it was not found. */
   exportOf(value: object | symbol): Reference | null | undefined;
+  /** The objects that a package's closure holds too. A copy of one would not see what the closure does to it. */
+  readonly heldByClosures: ReadonlyMap<object, Reference>;
   readonly links: Links;
   /** By the file of the root that could not be collected. */
   readonly moduleFailures: ReadonlyMap<string, Unsendable>;
@@ -51,6 +54,13 @@ export class ShipmentRules implements WriterRules {
   readonly broadcasts = new Set<BroadcastStandIn>();
   /** By ID. */
   readonly lazies = new Set<string>();
+  /** The values for which tasks run a module of the user's. */
+  readonly fromUsersModules = new Map<object, Reference>();
+  /** The functions that go by reference, and the symbols that go by ID. */
+  readonly referredFunctions = new Set<object>();
+  readonly symbolsById = new Set<symbol>();
+  /** Whether the user's code could read the environment or a global by a name that it builds. */
+  mayBuildNames = false;
   /** What has to be looked for among the exports of modules. Until then, the graph has gaps. */
   readonly unknown = new Set<object | symbol>();
 
@@ -83,6 +93,8 @@ export class ShipmentRules implements WriterRules {
     if (builtin) return this.#refer(builtin);
     if (typeof value === "symbol") return undefined;
     if (typeof value === "function") return this.#describeCallable(value);
+    const held = this.#known.heldByClosures.get(value);
+    if (held) return this.#refer(held, value);
     if (value instanceof Unsendable) throw value;
     if (value === COVERAGE_COUNTER) return { kind: "coverage", parts: [] };
     if (value instanceof SharedVariable) return { kind: "variable", parts: [value.value] };
@@ -104,9 +116,13 @@ export class ShipmentRules implements WriterRules {
     const live = typeof value === "object" && !types.isProxy(value) && refuseLive(value);
     if (live) throw live;
     const reference = this.#known.exportOf(value);
-    if (reference) return this.#refer(reference);
+    if (reference && typeof value === "function") this.referredFunctions.add(value);
+    if (reference) return this.#refer(reference, value);
     if (reference === null && typeof value !== "symbol") throw refuseUnexported(value);
-    if (reference === null) return { kind: "symbolId", parts: [this.#around.identities.idOf(value)] };
+    if (reference === null) {
+      this.symbolsById.add(value as symbol);
+      return { kind: "symbolId", parts: [this.#around.identities.idOf(value)] };
+    }
     this.unknown.add(value);
     return { kind: "Object", parts: [] };
   }
@@ -171,7 +187,10 @@ export class ShipmentRules implements WriterRules {
     return { kind, parts: [root?.file, JSON.stringify(aliases)] };
   }
 
-  #refer(found: Reference): Description {
+  #refer(found: Reference, value?: object | symbol): Description {
+    const isUsers = found.module.kind === "file" && ownerOfFile(found.module.file) === "user";
+    if (isUsers && value && typeof value !== "symbol") this.fromUsersModules.set(value, found);
+    this.mayBuildNames ||= found.module.kind === "guardedGlobal";
     const reference = applyExternals(found, this.#around.settings.externalPackages);
     if (reference.module.kind === "file") this.#need({ file: reference.module.file });
     if (reference.module.kind === "external") this.externals.add(reference.module.name);
@@ -181,6 +200,7 @@ export class ShipmentRules implements WriterRules {
   #need(root: ModuleRoot): void {
     const failure = this.#known.moduleFailures.get(root.file);
     if (failure) throw failure;
+    this.mayBuildNames ||= ownerOfFile(root.file) === "user";
     this.roots.set(root.file, root);
   }
 }

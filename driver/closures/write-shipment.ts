@@ -1,13 +1,18 @@
-import type { Reference, Shipment } from "../../function/protocol/codec/shipment.js";
+import type { PrototypeAddition, Reference, Shipment, Withheld } from "../../function/protocol/codec/shipment.js";
 import { formatPath, Unsendable } from "../../function/protocol/codec/unsendable.js";
 import { writeGraph } from "../../function/protocol/codec/write-graph.js";
 import { FlashoverError } from "../../function/protocol/errors.js";
+import type { Settings } from "../settings.js";
+import { isUsersGlobal } from "./bind-function.js";
 import type { Bindings } from "./bindings.js";
 import { linkVariables, type Links } from "./link-variables.js";
-import { findExports } from "./modules/find-exports.js";
+import { findExports, findInUsersModules } from "./modules/find-exports.js";
+import { addHeldObjects, expectedState } from "./modules/module-state.js";
 import type { ModuleStore } from "./modules/module-store.js";
 import { COMPILED_IMPORT } from "./namespaces.js";
+import { mayCall, prototypeAdditions } from "./prototype-additions.js";
 import { ShipmentRules, type Surroundings } from "./shipment-rules.js";
+import { readInternals } from "./v8/function-internals.js";
 
 /** A value as it was handed over: with its functions bound, and the user's file and line. */
 export interface BoundValue {
@@ -22,7 +27,8 @@ const exportedSymbols = new Map<symbol, Reference | null>();
 
 /**
  * Walks a value until nothing more is to be learned. Most take one walk. Another follows when exports had to be looked
- * up, when variables turn out to be shared, or to find the path to a module that cannot be sent.
+ * up, when variables or objects turn out to be shared, when additions to prototypes have to go along, or to find the
+ * path to a module that cannot be sent.
  */
 export async function writeShipment(
   { value, bindings, site }: BoundValue,
@@ -35,11 +41,15 @@ export async function writeShipment(
     typeof wanted === "symbol"
       ? exportedSymbols.get(wanted)
       : (exportedObjects.get(wanted) ?? (searched.has(wanted) ? null : undefined));
+  const heldByClosures = new Map<object, Reference>();
+  const onDriver = prototypeAdditions();
+  let additions: PrototypeAddition[] = [];
   let links: Links | undefined;
 
   for (;;) {
-    const met = new ShipmentRules(bindings, { exportOf, links: links ?? (new Map() as Links), moduleFailures }, around);
-    const graph = explainingRefusal(site, () => writeGraph(value, met));
+    const known = { exportOf, heldByClosures, links: links ?? (new Map() as Links), moduleFailures };
+    const met = new ShipmentRules(bindings, known, around);
+    const graph = explainingRefusal(site, () => writeGraph([value, additions], met));
     if (met.unknown.size > 0) {
       await findExports(met.unknown, (found, reference) =>
         typeof found === "symbol"
@@ -50,6 +60,13 @@ export async function writeShipment(
         if (typeof wanted !== "symbol") searched.add(wanted);
         else if (!exportedSymbols.has(wanted)) exportedSymbols.set(wanted, null);
       }
+      continue;
+    }
+    if (await findPackagesSymbols(met)) continue;
+    if (await addHeldObjects(met.fromUsersModules, heldByClosures)) continue;
+    const called = onDriver.filter((addition) => additions.includes(addition) || mayCall(met.functions, addition));
+    if (called.length > additions.length) {
+      additions = called;
       continue;
     }
     if (!links && (links = linkVariables(met.functions)).size > 0) continue;
@@ -63,8 +80,30 @@ export async function writeShipment(
     const stored = (await Promise.all(puts)).filter((location) => location !== undefined);
     if (stored.length < met.roots.size) continue;
     for (const name of met.externals) modules.noteUse(name);
-    return { shipment: { graph, codes: met.codes, modules: stored }, met };
+    const expected = expectedState(met.fromUsersModules, heldByClosures);
+    const withheld = met.mayBuildNames ? withheldNames(around.settings) : undefined;
+    return { shipment: { graph, codes: met.codes, modules: stored, expected, withheld }, met };
   }
+}
+
+/**
+ * A package may mark its values with a symbol that it keeps to itself. Tasks can get that only from a value that a
+ * module of the user's exports. Says whether any was found there.
+ */
+async function findPackagesSymbols({ symbolsById, referredFunctions }: ShipmentRules): Promise<boolean> {
+  if (symbolsById.size === 0) return false;
+  const scopes = [...referredFunctions].flatMap((fn) => readInternals(fn).scopes.slice(0, -1));
+  const variables = scopes.flatMap(({ object }) => Object.values(Object.getOwnPropertyDescriptors(object)));
+  const symbols = [...symbolsById].filter((symbol) => variables.some(({ value }) => value === symbol));
+  await findInUsersModules(symbols, (symbol, reference) => exportedSymbols.set(symbol as symbol, reference));
+  return symbols.some((symbol) => exportedSymbols.get(symbol));
+}
+
+function withheldNames({ env }: Settings): Withheld {
+  return {
+    env: Object.keys(process.env).filter((name) => !Object.hasOwn(env, name)),
+    globals: Object.keys(globalThis).filter(isUsersGlobal),
+  };
 }
 
 /** "Cannot send `config.db`, which `lookup` uses, to tasks (jobs/report.ts:41): it is a Socket, ..." */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { namesOfKind } from "../protocol/codec/graph.js";
 import { unpack } from "../protocol/codec/message-pack.js";
 import { encodeRows, reviveRows, unpackRows } from "../protocol/codec/rows.js";
@@ -5,6 +6,7 @@ import {
   lazyLocation,
   type ModuleSet,
   OWN_ERROR_ID,
+  type PrototypeAddition,
   type Reference,
   type RefusedShipment,
   type Shipment,
@@ -38,6 +40,7 @@ class TaskUnpacker implements Unpacker {
   readonly #broadcasts: TaskBroadcasts;
   /** The classes that have had their statics and variables set afresh for this task. */
   readonly #readyClasses = new Set([OWN_ERROR_ID]);
+  readonly #undoAdditions: (() => void)[] = [];
   readonly #fingerprints = new Map<string, string>();
 
   constructor(resources: TaskResources) {
@@ -85,7 +88,9 @@ class TaskUnpacker implements Unpacker {
     await Promise.allSettled(loads);
     await Promise.all(loads);
     for (const id of namesOfKind(shipment.graph, "lazy")) await this.#buildLazy(id, waiting);
-    return reviveShipment(shipment, {
+    const { modules } = this.#realm;
+    if (shipment.withheld) modules.globals.withhold(shipment.withheld);
+    const [value, additions] = reviveShipment(shipment, {
       realm: this.#realm,
       handleOf,
       pass: operator?.pass,
@@ -96,6 +101,22 @@ class TaskUnpacker implements Unpacker {
         if (broadcasts.every((broadcast) => handleOf(broadcast))) this.#readyClasses.add(id);
         return true;
       },
+    });
+    for (const data of shipment.expected) modules.check(data);
+    for (const addition of additions) this.#addToPrototype(addition);
+    return value;
+  }
+
+  /** The next task may be another driver's, so an addition lasts until this one ends, unless `setup` has replaced it. */
+  #addToPrototype({ owner, key, property }: PrototypeAddition): void {
+    const before = Object.getOwnPropertyDescriptor(owner, key);
+    const added = { ...property, configurable: true };
+    Object.defineProperty(owner, key, added);
+    if (this.#undoAdditions.length === 0) this.#resources.defer(() => this.#undoAdditions.forEach((undo) => undo()));
+    this.#undoAdditions.unshift(() => {
+      if (!isDeepStrictEqual(Object.getOwnPropertyDescriptor(owner, key), added)) return;
+      if (before) Object.defineProperty(owner, key, before);
+      else Reflect.deleteProperty(owner, key);
     });
   }
 

@@ -4,21 +4,29 @@ import { dirname, isAbsolute, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { types } from "node:util";
 import { compileFunction } from "node:vm";
+import { digestData } from "../protocol/codec/digest-data.js";
+import { followPath } from "../protocol/codec/export-path.js";
 import {
+  type ExpectedData,
   IMPORT_META,
   type ModuleAddress,
   MODULE_PATH_PREFIX,
   type ModuleSet,
+  type ModuleVariable,
   type Reference,
   type SentModule,
   TASK_EXPORTS,
 } from "../protocol/codec/shipment.js";
 import { FlashoverError } from "../protocol/errors.js";
+import { GuardedGlobals } from "./guarded-globals.js";
 
 const nativeRequire = createRequire(import.meta.url);
 
 /** What `require` says of an ES module, of one with a top-level `await`, and of a package that offers only `import`. */
 const NEEDS_IMPORT = new Set<unknown>(["ERR_REQUIRE_ESM", "ERR_REQUIRE_ASYNC_MODULE", "ERR_PACKAGE_PATH_NOT_EXPORTED"]);
+
+const READ_VARIABLE = "$flashoverRead";
+const VARIABLE_READER = `;module.${READ_VARIABLE} = ($name) => { try { return [eval($name)]; } catch { return []; } };`;
 
 const PARAMETERS = ["exports", "require", "module", "__filename", "__dirname", IMPORT_META];
 
@@ -42,10 +50,19 @@ const FLASHOVER: unknown = Object.create(
   Object.getOwnPropertyDescriptors({ ...TASK_EXPORTS, __esModule: true }),
 );
 
+interface RunModule {
+  exports: unknown;
+  /** For a module of the user's: gives the value of a top-level variable in a list, which is empty if there is none. */
+  [READ_VARIABLE]?: (name: string) => unknown[];
+}
+
 /** Runs the files of packages, and of the user's modules that travel by reference: each once, when first needed. */
 export class ModuleRegistry {
+  readonly globals = new GuardedGlobals();
   readonly #files = new Map<string, SentModule>();
-  readonly #loaded = new Map<string, { exports: unknown }>();
+  readonly #loaded = new Map<string, RunModule>();
+  /** Of the data that has been checked, as it was before any task used it. */
+  readonly #digests = new Map<string, string | undefined>();
   /** Each gives the exports of an external module, or throws what loading it threw. */
   readonly #externals = new Map<string, () => unknown>();
 
@@ -62,7 +79,7 @@ export class ModuleRegistry {
   }
 
   resolve({ module, path }: Reference): unknown {
-    const value = path.reduce((owner, key) => (owner as Record<string, unknown>)?.[key], this.#exportsOf(module));
+    const value = followPath(this.#exportsOf(module), path);
     if (value !== undefined) return value;
     throw new FlashoverError(
       "CANNOT_SEND_FUNCTION",
@@ -71,12 +88,41 @@ export class ModuleRegistry {
     );
   }
 
+  /** Throws if the driver has changed some data since it ran the module. */
+  check({ where, digest }: ExpectedData): void {
+    const key = JSON.stringify(where);
+    if (!this.#digests.has(key))
+      this.#digests.set(key, "path" in where ? digestData(this.resolve(where)) : this.#digestOf(where));
+    if ((this.#digests.get(key) ?? digest) === digest) return;
+    const [file, name] =
+      "path" in where ? [(where.module as { file: string }).file, where.path.join(".")] : [where.file, where.name];
+    throw new FlashoverError(
+      "CANNOT_SEND_FUNCTION",
+      `Tasks run ${file} for a value that a package made, and get another \`${name}\` than the driver has now.\n` +
+        "Build the value with sc.lazy(() => ...), which takes the driver's variables along.",
+    );
+  }
+
+  /** Undefined if it is not certain which variable is meant. */
+  #digestOf({ file, name, isImported }: ModuleVariable): string | undefined {
+    const module = this.#loaded.get(file);
+    if (!module) return undefined;
+    if (!isImported) return module[READ_VARIABLE]!(name).map(digestData)[0];
+    const exportsOf = (path: string): Record<string, unknown> =>
+      Object(this.#loaded.get(path)?.exports) as Record<string, unknown>;
+    const [source, other] = [...new Set(this.#files.get(file)!.imports.values())].filter((path) =>
+      Object.hasOwn(exportsOf(path), name),
+    );
+    return source && !other && this.#files.get(source)!.isUsers ? digestData(exportsOf(source)[name]) : undefined;
+  }
+
   /** What `importer` gets for a specifier, from `import` or from `require`. */
   load(importer: string, specifier: string, isImported: boolean): unknown {
     const file = this.#files.get(importer)?.imports.get(specifier);
     if (file === "flashover") return FLASHOVER;
     if (file !== undefined) return this.#exportsOf({ kind: "file", file, isImported });
-    const exports = isBuiltin(specifier) ? (nativeRequire(specifier) as unknown) : this.#external(importer, specifier);
+    let exports: unknown = isBuiltin(specifier) ? nativeRequire(specifier) : this.#external(importer, specifier);
+    if (exports === process && this.#files.get(importer)?.isUsers !== false) exports = this.globals.process;
     return isImported ? toNamespace(exports) : exports;
   }
 
@@ -105,6 +151,8 @@ export class ModuleRegistry {
     switch (address.kind) {
       case "global":
         return globalThis;
+      case "guardedGlobal":
+        return this.globals.globalThis;
       case "builtin":
         return nativeRequire(`node:${address.name}`);
       case "flashover":
@@ -121,7 +169,7 @@ export class ModuleRegistry {
   #run(path: string): unknown {
     let module = this.#loaded.get(path);
     if (module) return module.exports;
-    const { code, isEsm } = this.#files.get(path)!;
+    const { code, isEsm, isUsers } = this.#files.get(path)!;
     const filename = MODULE_PATH_PREFIX + path;
     const meta = { filename, dirname: dirname(filename), url: pathToFileURL(filename).href };
     const require = Object.assign((specifier: string) => this.load(path, specifier, isEsm), createRequire(filename), {
@@ -130,10 +178,13 @@ export class ModuleRegistry {
     module = Object.assign({ exports: {} }, { id: filename, filename, require });
     this.#loaded.set(path, module);
     try {
-      const run = compileFunction(isEsm ? `"use strict";\n${code}` : code, PARAMETERS, {
-        filename,
-        lineOffset: isEsm ? -1 : 0,
-      });
+      // The outer function hides globals, and leaves the module free to declare their names itself.
+      const head = `return function (${PARAMETERS.join()}) { ${isEsm ? '"use strict";' : ""}`;
+      const text = `${head}\n${code.replace(/^#!/, "//")}\n${isUsers ? VARIABLE_READER : ""}}`;
+      const declare = compileFunction(text, isUsers ? ["process", "globalThis"] : [], { filename, lineOffset: -1 });
+      const run = declare.call(undefined, this.globals.process, this.globals.globalThis) as (
+        ...args: unknown[]
+      ) => void;
       run.call(module.exports, module.exports, require, module, filename, meta.dirname, meta);
     } catch (error) {
       this.#loaded.delete(path);

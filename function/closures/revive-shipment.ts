@@ -1,6 +1,6 @@
 import type { Reviver } from "../protocol/codec/built-ins.js";
 import { readGraph } from "../protocol/codec/read-graph.js";
-import type { Reference, Shipment } from "../protocol/codec/shipment.js";
+import type { PrototypeAddition, Reference, Shipment } from "../protocol/codec/shipment.js";
 import type { AccumulatorStandIn } from "../protocol/parcel.js";
 import { TaskAccumulator } from "../shared-variables/task-accumulator.js";
 import type { OperatorPass } from "../task.js";
@@ -19,6 +19,8 @@ export interface Surroundings {
   claimClass(id: string, name: string, fingerprint: string): boolean;
 }
 
+type Revived = readonly [value: unknown, additions: readonly PrototypeAddition[]];
+
 /** A function's parts start with its code's ID, name, parent class, class ID, fingerprint and `prototype`. */
 const FUNCTION_HEAD = 6;
 
@@ -26,7 +28,7 @@ const FUNCTION_HEAD = 6;
 const COVERAGE = { s: [], f: [], b: new Proxy({}, { get: () => [] }), bT: new Proxy({}, { get: () => [] }) };
 
 /** A new copy of a shipment's value. The kinds of node are those of the driver's `ShipmentRules`. */
-export function reviveShipment({ graph, codes }: Shipment, surroundings: Surroundings): unknown {
+export function reviveShipment({ graph, codes }: Shipment, surroundings: Surroundings): Revived {
   const { realm, handleOf } = surroundings;
   // A class outlives the pass, and so would an accumulator that it names.
   const pass = graph.names.includes("prototype") ? undefined : surroundings.pass;
@@ -97,5 +99,5 @@ export function reviveShipment({ graph, codes }: Shipment, surroundings: Surroun
     broadcast: handle,
     lazy: handle,
   };
-  return readGraph(graph, { revivers, isComplete: (value) => untouched.has(value) });
+  return readGraph(graph, { revivers, isComplete: (value) => untouched.has(value) }) as Revived;
 }

@@ -20,7 +20,7 @@ export interface TaskRequest {
   readonly input: unknown;
   readonly env: Readonly<Record<string, string>>;
   /** The driver's default, such as "sv-SE". */
-  readonly locale?: string;
+  readonly locale: string;
   readonly setup?: ParcelRef;
   /** Cached objects that the driver has lately released. */
   readonly evict: readonly Location[];

@@ -1,5 +1,6 @@
 import { builtinModules } from "node:module";
 import { type ModuleAddress, type Reference, TASK_EXPORTS } from "../../../function/protocol/codec/shipment.js";
+import { prototypeAdditions } from "../prototype-additions.js";
 
 /** Node's own globals are hidden from `Object.keys`, but for these. */
 const ENUMERABLE_GLOBALS = new Set([
@@ -13,6 +14,8 @@ const REPL_GLOBALS = new Set(["require", "module", "_", ...builtinModules]);
 
 /** Reaches as far as `Intl.Collator.prototype.compare`. */
 const MAX_DEPTH = 4;
+
+const GUARDED = { kind: "guardedGlobal" } as const;
 
 const index = new Map<unknown, Reference>();
 const indexedModules = new Set<string>();
@@ -35,17 +38,19 @@ export function loadedBuiltins(): string[] {
 export function builtinExports(): ReadonlyMap<unknown, Reference> {
   if (index.size === 0) {
     const module = { kind: "global" } as const;
-    index.set(globalThis, { module, path: [] }).set(process.env, { module, path: ["process", "env"] });
+    index.set(globalThis, { module: GUARDED, path: [] });
     for (const name of Object.keys(TASK_EXPORTS)) add(TASK_EXPORTS[name], { kind: "flashover" }, [name], 0);
     const names = Object.getOwnPropertyNames(globalThis).filter(isStandardGlobal);
     for (const name of names) add(dataOf(globalThis, name), module, [name], 0);
     for (const name of ["process", "Buffer", "performance"] as const) add(globalThis[name], module, [name], 0);
+    for (const { property } of prototypeAdditions()) index.delete(property.value);
   }
   for (const name of loadedBuiltins().filter((name) => !indexedModules.has(name))) {
     indexedModules.add(name);
     add(process.getBuiltinModule(name), { kind: "builtin", name }, [], 0);
   }
-  return index;
+  index.set(process, { module: GUARDED, path: ["process"] });
+  return index.set(process.env, { module: GUARDED, path: ["process", "env"] });
 }
 
 function add(value: unknown, module: ModuleAddress, path: readonly string[], depth: number): void {

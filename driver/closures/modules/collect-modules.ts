@@ -54,7 +54,13 @@ export async function collectModules(root: ModuleRoot, settings: Settings): Prom
     const externals = imports
       .map(({ path }) => path)
       .filter((path) => settings.externalPackages.some((name) => `${path}/`.startsWith(`${name}/`)));
-    modules.set(file, { code: converted[i]!, isEsm: format === "esm", imports: new Map(targets), externals });
+    modules.set(file, {
+      code: converted[i]!,
+      isEsm: format === "esm",
+      isUsers: ownerOfFile(file) === "user",
+      imports: new Map(targets),
+      externals,
+    });
   });
   return modules;
 }

@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import { types } from "node:util";
+import { unnamedMembers } from "../../../function/protocol/codec/export-path.js";
 import type { ModuleAddress, Reference } from "../../../function/protocol/codec/shipment.js";
 import { type Origin, originOf } from "../function-origin.js";
 import { isStandardGlobal, loadedBuiltins } from "./builtin-exports.js";
@@ -7,10 +8,21 @@ import { ownerOfFile, packageOf } from "./file-owner.js";
 import { isBarrel } from "./is-barrel.js";
 import { type LoadedModule, loadedModules } from "./loaded-modules.js";
 
-/** Reaches as far as `locales.enUS.formatLong.date`. */
-const MAX_DEPTH = 4;
+/** How far a search goes into a module's exports. */
+interface Reach {
+  readonly maxDepth: number;
+  readonly maxValues: number;
+  membersOf(value: unknown, isRoot: boolean): Iterable<readonly [string, unknown]>;
+}
+
+/** As far as `locales.enUS.formatLong.date`. */
+const NEAR: Reach = { maxDepth: 4, maxValues: 20_000, membersOf };
+/** All that would be copied: a package may make a value of plain objects, with its own closures anywhere inside. */
+const DEEP: Reach = { maxDepth: Infinity, maxValues: 200_000, membersOf: copiedMembersOf };
+
+/** A longer collection is taken to be data, which would use up the search. */
+const MAX_ITEMS = 10_000;
 const MAX_TAKEN_FROM_BARREL = 16;
-const MAX_VALUES_PER_MODULE = 20_000;
 
 /** Merely reading these prints a warning. */
 const NOISY_GLOBALS = new Set(["localStorage", "sessionStorage"]);
@@ -19,7 +31,7 @@ export type Found = (value: unknown, reference: Reference) => void;
 
 /**
  * Looks for values among the exports of what the driver has loaded: first in the packages that made them, then in Node,
- * in the user's modules, and in any other package. Within a package the entry point wins over the file that declares
+ * in the user's modules, in any other package, and deep inside the user's exports. Within a package the entry point wins over the file that declares
  * a value, since it may set the package up: zod's chooses the language of its messages.
  */
 export async function findExports(values: Iterable<object | symbol>, found: Found): Promise<void> {
@@ -33,15 +45,26 @@ export async function findExports(values: Iterable<object | symbol>, found: Foun
   searchNode(wanted, found);
   // The user's symbols travel by ID, which costs no module.
   const symbols = [...wanted].filter((value) => typeof value === "symbol" && wanted.delete(value));
+  const own = modules.filter(({ file }) => ownerOfFile(file) === "user");
+  await searchModules(own, wanted, found);
+  for (const symbol of symbols) wanted.add(symbol);
   await searchModules(
-    modules.filter(({ file }) => ownerOfFile(file) === "user"),
+    packaged.filter((module) => !isMaker(module)),
     wanted,
     found,
   );
+  await findInUsersModules([...wanted].filter((value) => typeof value !== "symbol") as object[], found);
+}
+
+/** Looks only deep inside the user's exports. */
+export async function findInUsersModules(values: Iterable<object | symbol>, found: Found): Promise<void> {
+  const wanted = new Set(values);
+  if (wanted.size === 0) return;
   await searchModules(
-    packaged.filter((module) => !isMaker(module)),
-    new Set([...wanted, ...symbols]),
+    loadedModules().filter(({ file }) => ownerOfFile(file) === "user"),
+    wanted,
     found,
+    DEEP,
   );
 }
 
@@ -64,14 +87,25 @@ function folderOfMaker(value: unknown): string | undefined {
   return file && packageOf(file)?.folder;
 }
 
-async function searchModules(modules: readonly LoadedModule[], wanted: Set<unknown>, found: Found): Promise<void> {
+async function searchModules(
+  modules: readonly LoadedModule[],
+  wanted: Set<unknown>,
+  found: Found,
+  reach = NEAR,
+): Promise<void> {
   const inBarrels = new Set<unknown>();
   for (const module of modules) {
     if (wanted.size === 0) break;
     const { file, isImported } = module;
     const hits = new Map<unknown, Reference>();
     const { exports } = await module.load();
-    search(exports, { kind: "file", file, isImported }, wanted, (value, reference) => hits.set(value, reference));
+    search(
+      exports,
+      { kind: "file", file, isImported },
+      wanted,
+      (value, reference) => hits.set(value, reference),
+      reach,
+    );
     // The file behind a barrel is far less to send, so the search goes on, unless much of the barrel is wanted anyway.
     const goesOn = hits.size > 0 && hits.size <= MAX_TAKEN_FROM_BARREL && (await isBarrel(file));
     for (const [value, reference] of hits) {
@@ -95,17 +129,30 @@ function searchNode(wanted: Set<unknown>, found: Found): void {
   search(globals, { kind: "global" }, wanted, found);
 }
 
-function search(exports: unknown, module: ModuleAddress, wanted: Set<unknown>, found: Found): void {
+function search(exports: unknown, module: ModuleAddress, wanted: Set<unknown>, found: Found, reach = NEAR): void {
   const paths = new Map<unknown, readonly string[]>([[exports, []]]);
   for (const [value, path] of paths) {
     if (wanted.delete(value)) found(value, { module, path });
     if (wanted.size === 0) return;
-    if (path.length === MAX_DEPTH || paths.size > MAX_VALUES_PER_MODULE) continue;
-    for (const [key, member] of membersOf(value, path.length === 0)) {
+    if (path.length === reach.maxDepth || paths.size > reach.maxValues) continue;
+    for (const [key, member] of reach.membersOf(value, path.length === 0)) {
       const hasIdentity = typeof member === "symbol" || Object(member) === member;
       if (hasIdentity && !paths.has(member)) paths.set(member, [...path, key]);
     }
   }
+}
+
+/** What plain data and the user's instances hold, by any kind of property. */
+function copiedMembersOf(value: unknown, isRoot: boolean): Iterable<readonly [string, unknown]> {
+  const isObject = typeof value === "object" && value !== null && !types.isProxy(value) && value !== globalThis;
+  if (!isObject || isRoot || types.isModuleNamespaceObject(value)) return membersOf(value, isRoot);
+  if (ArrayBuffer.isView(value) || makerOf(value)?.owner === "package") return [];
+  const items = Array.isArray(value) ? value.length : types.isMap(value) || types.isSet(value) ? value.size : 0;
+  if (items > MAX_ITEMS) return [];
+  const named = Object.getOwnPropertyNames(value).map(
+    (key) => [key, Object.getOwnPropertyDescriptor(value, key)!.value] as const,
+  );
+  return [...named, ...unnamedMembers(value)];
 }
 
 /** What a module, a function or a plain container holds. The inside of an instance is its own affair. */

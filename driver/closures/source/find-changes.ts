@@ -10,13 +10,23 @@ export type Path = readonly (string | undefined)[];
 export interface Change {
   readonly path: Path;
   readonly method?: string;
+  /** It stores what can be computed again, and so is meant to stay where it is made. */
+  readonly fillsCache?: boolean;
+}
+
+/** `sort` and `reverse` are left out: they are mostly called for their result. */
+const MUTATOR_NAME = /^(push|pop|shift|unshift|splice|fill|copyWithin|add|append|delete|clear|(set|write)([A-Z]\w*)?)$/;
+
+/** Whether it would change an object of one of the language's own classes. */
+export function isWrite({ method }: Change): boolean {
+  return method === undefined || MUTATOR_NAME.test(method);
 }
 
 /** These change their first argument. */
 const CHANGING_CALL =
   /^(Object\.(assign|definePropert(y|ies))|Reflect\.(set|deleteProperty)|[\w.[\]]+\.(push|unshift)\.(call|apply))$/;
 
-/** `mentions` are all the nodes that name one variable, or `this`. Filling a cache does not count: it is meant to be local. */
+/** `mentions` are all the nodes that name one variable, or `this`. */
 export function findChanges(mentions: readonly AnyNode[], { parents, text }: ParsedFunction): Change[] {
   const changes: Change[] = [];
   const stores: { readonly change: Change; readonly store: AnyNode; readonly value: AnyNode | undefined }[] = [];
@@ -54,8 +64,10 @@ export function findChanges(mentions: readonly AnyNode[], { parents, text }: Par
       else if (key === "get" || key === "at") followItem(parent, path);
       else if (key !== undefined) changes.push({ path, method: key });
     } else if (parent.type === "AssignmentExpression" && parent.left === member) {
-      if (parent.operator === "??=" || parent.operator === "||=") follow(parent, [...path, key]);
-      else if (parent.operator === "=") stores.push({ change: { path }, store: parent, value: parent.right });
+      if (parent.operator === "??=" || parent.operator === "||=") {
+        changes.push({ path, fillsCache: true });
+        follow(parent, [...path, key]);
+      } else if (parent.operator === "=") stores.push({ change: { path }, store: parent, value: parent.right });
       else changes.push({ path });
     } else if (isWritten(member, parents)) changes.push({ path });
     else if (key === undefined) followItem(member, path);
@@ -75,7 +87,7 @@ export function findChanges(mentions: readonly AnyNode[], { parents, text }: Par
     const isUpdate = [...reads, ...aliases].some(
       (old) => value && old !== value && contains(value, old) && !isWritten(old, parents),
     );
-    if (reads.length === 0 || !isGuarded || isUpdate) changes.push(change);
+    changes.push({ ...change, fillsCache: reads.length > 0 && isGuarded && !isUpdate });
   }
   return changes;
 }

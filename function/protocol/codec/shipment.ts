@@ -29,10 +29,41 @@ export const MODULE_PATH_PREFIX = "/flashover-modules";
 
 /** What a parcel's location holds: a value, and the code that it reaches. */
 export interface Shipment {
+  /** Of a pair: the value, and the `PrototypeAddition`s that it may call. */
   readonly graph: Graph;
   readonly codes: Readonly<Record<string, Code>>;
   /** Each holds a `ModuleSet`. */
   readonly modules: readonly Location[];
+  readonly expected: readonly ExpectedData[];
+  /** Only if the code could read a name that it builds at run time. */
+  readonly withheld?: Withheld;
+}
+
+/** Data in a module that tasks run for themselves, as the driver has it. */
+export interface ExpectedData {
+  /** Among its exports, or in a variable that it declares or imports at its top level. */
+  readonly where: Reference | ModuleVariable;
+  readonly digest: string;
+}
+
+export interface ModuleVariable {
+  readonly file: string;
+  /** For an import, the name under which it is exported. */
+  readonly name: string;
+  readonly isImported: boolean;
+}
+
+/** The names, never the values, of the environment variables and globals that the driver has and does not send. */
+export interface Withheld {
+  readonly env: readonly string[];
+  readonly globals: readonly string[];
+}
+
+/** A property that the user's code gave a built-in prototype. */
+export interface PrototypeAddition {
+  readonly owner: object;
+  readonly key: PropertyKey;
+  readonly property: PropertyDescriptor;
 }
 
 /** Stored in place of a class that could not be sent. */
@@ -48,6 +79,8 @@ export interface SentModule {
   /** As CommonJS, whatever it was written in. */
   readonly code: string;
   readonly isEsm: boolean;
+  /** Otherwise it is a package's. */
+  readonly isUsers: boolean;
   /** The file that each specifier leads to. Node resolves the others: builtins, and `externalPackages`. */
   readonly imports: ReadonlyMap<string, string>;
   /** The specifiers that lead into `externalPackages`. */
@@ -57,6 +90,7 @@ export interface SentModule {
 /** Where an export can be found again. */
 export type ModuleAddress =
   | { readonly kind: "global" }
+  | { readonly kind: "guardedGlobal" }
   | { readonly kind: "builtin"; readonly name: string }
   | { readonly kind: "flashover" }
   | { readonly kind: "file"; readonly file: string; readonly isImported: boolean }
@@ -64,7 +98,7 @@ export type ModuleAddress =
 
 export interface Reference {
   readonly module: ModuleAddress;
-  /** The properties that lead from the module's exports to the value. */
+  /** Leads from the module's exports to the value, by `followPath`. */
   readonly path: readonly string[];
 }
 

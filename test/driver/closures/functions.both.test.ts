@@ -168,6 +168,25 @@ describe("the user's code", () => {
     expect(total.doubled).toBe(6);
   });
 
+  test("additions to built-in prototypes go along, for that task alone", async () => {
+    const factor = 2;
+    const additions = {
+      scaled(this: number[]) {
+        return this.map((x) => x * factor);
+      },
+      toJSON(this: Set<number>) {
+        return [...this].scaled();
+      },
+    };
+    Object.defineProperty(Array.prototype, "scaled", { value: additions.scaled, configurable: true });
+    Object.defineProperty(Set.prototype, "toJSON", { value: additions.toJSON, configurable: true });
+    const text = await inTask((x) => JSON.stringify(new Set([x]))).finally(() => {
+      delete Array.prototype.scaled;
+      delete Set.prototype.toJSON;
+    });
+    expect([text, await inTask((x) => JSON.stringify([new Set([x]), "scaled" in []]))]).toEqual(["[6]", "[{},false]"]);
+  });
+
   test("every form of assignment to a captured variable works", async () => {
     let [a, b] = [1, 2];
     const juggle = () => {

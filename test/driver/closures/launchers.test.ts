@@ -22,7 +22,7 @@ beforeAll(async () => {
   await writeFile(join(project, "commonjs/package.json"), "{}");
   await mkdir(join(project, "node_modules"));
   await symlink(PACKAGE_ROOT, join(project, "node_modules/flashover"));
-  for (const name of ["lodash", "date-fns", "zod", "tsx", "vitest", "@vitest"]) {
+  for (const name of ["lodash", "date-fns", "zod", "valibot", "tsx", "vitest", "@vitest"]) {
     await symlink(join(PACKAGE_ROOT, "node_modules", name), join(project, "node_modules", name));
   }
   for (const file of (await readdir(FIXTURES)).filter((name) => name.endsWith(".ts"))) {
@@ -112,6 +112,7 @@ describe("the same functions work in a driver started by", () => {
       ...ALL_PASSED,
       // A bundle has no other module for a task to load.
       "values that a package made, exported by a module of the user's": expect.stringMatching(/`Order`[^]*sc\.lazy/),
+      "a refusal, once the driver has changed what such a value reads": expect.stringMatching(/`Order`[^]*sc\.lazy/),
     });
   });
 });

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { Socket } from "node:net";
 import { join } from "node:path";
 import { createContext } from "flashover";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { failureOf, newLocalFolder, startContext, useContext } from "../../support/context.js";
 import { writeFiles } from "../../support/write-files.js";
@@ -71,11 +71,6 @@ describe("a function is refused, with the path and the fix, if it reaches", () =
       expect(message).toMatch(/process\.env\.SECRET_TOKEN[^]*createContext\(\{ env:/);
       expect(message).not.toContain("hunter2");
     }
-    const rdd = context().parallelize([1]);
-    expect(await rdd.map(() => [process.env.NOT_SET_ANYWHERE, env["SECRET" + "_TOKEN"]]).first()).toEqual([
-      undefined,
-      undefined,
-    ]);
     vi.unstubAllEnvs();
   });
 
@@ -119,6 +114,35 @@ describe("a function is refused, with the path and the fix, if it reaches", () =
   });
 });
 
+test("a task fails if it reads what only the driver has, by a name that it builds", async () => {
+  vi.stubEnv("SECRET_TOKEN", "hunter2");
+  vi.stubGlobal("SECRET_TOKEN", "hunter2");
+  onTestFinished(() => void vi.unstubAllEnvs().unstubAllGlobals());
+  const sc = await startContext({ env: { GIVEN_TOKEN: "given" }, maxAttempts: 1 });
+  const settings = { source: process.env };
+  const readers: ((name: string) => unknown)[] = [
+    (name) => process.env[`${name}_TOKEN`],
+    (name) => settings.source[`${name}_TOKEN`],
+    (name) => globalThis.process.env[`${name}_TOKEN`],
+    async (name) => (await import("node:process")).env[`${name}_TOKEN`],
+  ];
+  for (const read of readers) {
+    expect(await sc.parallelize(["GIVEN", "UNSET"], 1).map(read).collect()).toEqual(["given", undefined]);
+    const { code, message } = await failureOf(sc.parallelize(["SECRET"]).map(read).collect());
+    expect([code, message]).toEqual([
+      "CANNOT_SEND_FUNCTION",
+      expect.stringMatching(/process\.env\.SECRET_TOKEN[^]*env:/),
+    ]);
+  }
+  const typeOfGlobal = (name: string) =>
+    sc
+      .parallelize([name])
+      .map((key) => typeof globalThis[key])
+      .first();
+  expect([await typeOfGlobal("Map"), await typeOfGlobal("window")]).toEqual(["function", "undefined"]);
+  await expect(typeOfGlobal("SECRET_TOKEN")).rejects.toThrow(/read globalThis\.SECRET_TOKEN/);
+});
+
 test("a class cannot see two values of one variable in a stage", async () => {
   let k = 0;
   class Scaler {
@@ -160,6 +184,12 @@ describe("installed packages", () => {
       "node_modules/layered/index.js": "exports.where = () => __dirname;",
       "node_modules/wrapper/index.js": 'exports.where = () => [require("layered").where(), __dirname];',
       "node_modules/scaler/index.js": "exports.scale = (rdd, k) => rdd.map((x) => x * k);",
+      "node_modules/stores/index.js": "exports.create = (items) => ({ items, add: (x) => items.push(x) });",
+      "node_modules/brands/index.js":
+        "const BRAND = Symbol(); exports.brand = (x) => ({ [BRAND]: x }); exports.open = (value) => value[BRAND];",
+      "branded.js": 'exports.branded = require("brands").brand(7);',
+      "store.js": 'exports.store = require("stores").create([0]);',
+      "client.js": 'exports.client = require("stores").create([process.env.CLIENT_KEY]);',
       "packages/shared/index.js": "const table = []; exports.add = (x) => table.push(x); exports.all = () => table;",
     };
     writeFiles(files, project);
@@ -184,6 +214,38 @@ describe("installed packages", () => {
         .map(() => [layered.where(), ...wrapper.where()])
         .first(),
     ).toEqual([folder, folder, `/flashover-modules${project}/node_modules/wrapper`]);
+  });
+
+  test("a package's closure and the object around it share their data, which must be the driver's", async () => {
+    const { store } = load("./store.js");
+    const run = () =>
+      context()
+        .parallelize([1], 1)
+        .map((x) => (store.add(x), store.items.at(-1)))
+        .first();
+    expect(await run()).toBe(1);
+    store.add("from the driver");
+    await expect(run()).rejects.toThrow(/store\.js .* another `store\.items` than the driver has/);
+  });
+
+  test("a value keeps the private symbol with which its package marked it", async () => {
+    const [{ open }, { branded }] = [load("brands"), load("./branded.js")];
+    expect(
+      await context()
+        .parallelize([1], 1)
+        .map(() => open(branded))
+        .first(),
+    ).toBe(7);
+  });
+
+  test("a module that tasks run may not read an environment variable that is not forwarded", async () => {
+    vi.stubEnv("CLIENT_KEY", "hunter2");
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const { client } = load("./client.js");
+    const rdd = context()
+      .parallelize([1], 1)
+      .map((x) => client.add(x));
+    await expect(rdd.first()).rejects.toThrow(/read process\.env\.CLIENT_KEY/);
   });
 
   test("a package that calls Flashover sends its own closures", async () => {

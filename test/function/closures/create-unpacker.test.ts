@@ -1,10 +1,17 @@
 import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { DriverIdentities } from "../../../driver/closures/driver-identities.js";
+import { writeRows } from "../../../function/protocol/codec/rows.js";
 import { createUnpacker } from "../../../function/closures/create-unpacker.js";
 import { pack } from "../../../function/protocol/codec/message-pack.js";
 
 test("a task is not handed the failed load of a cancelled one", async () => {
-  const shipment = { graph: { root: "opened", names: [], nodes: [] }, codes: {}, modules: ["quick", "slow"] };
+  const shipment = {
+    graph: writeRows(["opened", []], new DriverIdentities(() => {}), "row"),
+    codes: {},
+    expected: [],
+    modules: ["quick", "slow"],
+  };
   const open = (read) => {
     const resources = { scratch: "context", cache: { get: async () => shipment }, store: { read } };
     return createUnpacker(resources as never).open({ location: "parcel" });

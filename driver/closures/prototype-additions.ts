@@ -1,0 +1,37 @@
+import type { PrototypeAddition } from "../../function/protocol/codec/shipment.js";
+import type { Binding } from "./bind-function.js";
+import { originOf, sourceOf } from "./function-origin.js";
+
+const PROTOTYPES: readonly object[] = [
+  ...[Object, Function, Array, Map, Set, Promise, Error],
+  ...[String, Number, BigInt, Boolean, Date, RegExp],
+].map(({ prototype }) => prototype as object);
+
+/** The language calls these without their being named. */
+const IMPLICIT_KEYS = new Set<PropertyKey>(["toString", "valueOf"]);
+
+const nativeFunctions = new WeakSet<object>();
+
+/** The methods and accessors that the user's code has put on built-in prototypes, such as `BigInt.prototype.toJSON`. */
+export function prototypeAdditions(): PrototypeAddition[] {
+  return PROTOTYPES.flatMap((owner) =>
+    Reflect.ownKeys(owner)
+      .map((key) => ({ owner, key, property: Object.getOwnPropertyDescriptor(owner, key)! }))
+      .filter(({ property }) => Object.values(property).some(isUsersFunction)),
+  );
+}
+
+/** Whether any of these functions could call an addition. */
+export function mayCall(functions: ReadonlyMap<object, Binding>, { key }: PrototypeAddition): boolean {
+  if (typeof key !== "string" || IMPLICIT_KEYS.has(key)) return true;
+  const word = key === "toJSON" ? "JSON" : key;
+  return [...functions.values()].some(({ analysis }) => analysis.source.includes(word));
+}
+
+/** Asking for a function's origin is slow, so the text rules out V8's own first. */
+function isUsersFunction(value: unknown): boolean {
+  if (typeof value !== "function" || nativeFunctions.has(value)) return false;
+  if (!sourceOf(value).endsWith("{ [native code] }")) return originOf(value).owner === "user";
+  nativeFunctions.add(value);
+  return false;
+}
