@@ -39,7 +39,7 @@ export function s3Error(status: number, Code: string, headers = {}, Message = Co
 /** What S3 holds, and how it answers each operation. Both maps are keyed by `bucket/key` or upload ID. */
 export class FakeBuckets {
   readonly objects = new Map<string, { bytes: Buffer; etag: string; modified: Date; headers: object }>();
-  readonly uploads = new Map<string, { path: string; parts: Map<number, Buffer> }>();
+  readonly uploads = new Map<string, { path: string; parts: Map<number, Buffer>; initiated: Date }>();
   /** S3 may return fewer entries than were asked for. */
   pageSize = 1000;
   /** DeleteObjects reports an error code for the keys that this gives one. */
@@ -118,7 +118,7 @@ export class FakeBuckets {
 
   CreateMultipartUpload({ bucket, key }: S3Call): S3Answer {
     const UploadId = randomUUID();
-    this.uploads.set(UploadId, { path: `${bucket}/${key}`, parts: new Map() });
+    this.uploads.set(UploadId, { path: `${bucket}/${key}`, parts: new Map(), initiated: new Date() });
     return ok(tags({ UploadId }));
   }
 
@@ -153,7 +153,10 @@ export class FakeBuckets {
       .sort();
     const page = all.slice(0, this.pageSize).map((entry) => entry.split("\0"));
     const [NextKeyMarker, NextUploadIdMarker] = page.at(-1) ?? [];
-    const uploads = page.map(([Key, UploadId]) => `<Upload>${tags({ Key, UploadId })}</Upload>`);
+    const uploads = page.map(([Key, UploadId]) => {
+      const Initiated = this.uploads.get(UploadId)!.initiated.toISOString();
+      return `<Upload>${tags({ Key, UploadId, Initiated })}</Upload>`;
+    });
     return ok(tags({ IsTruncated: all.length > page.length, NextKeyMarker, NextUploadIdMarker }) + uploads.join(""));
   }
 

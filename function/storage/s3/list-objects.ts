@@ -42,6 +42,7 @@ export async function* listObjects(
 export interface OpenUpload {
   readonly location: Location;
   readonly uploadId: string;
+  readonly startedAtMs: number;
 }
 
 /** The multipart uploads below a folder that are neither completed nor aborted. */
@@ -55,8 +56,12 @@ export async function listOpenUploads(requests: S3Requests, folder: Location): P
       { access: "write", location: folder, billedAs: "puts", cleansUp: true },
       ({ sdk, client }, options) => client.send(new sdk.ListMultipartUploadsCommand(input), options),
     );
-    for (const { Key = "", UploadId = "" } of page.Uploads ?? []) {
-      uploads.push({ location: `s3://${Bucket}/${Key}`, uploadId: UploadId });
+    for (const { Key = "", UploadId = "", Initiated } of page.Uploads ?? []) {
+      uploads.push({
+        location: `s3://${Bucket}/${Key}`,
+        uploadId: UploadId,
+        startedAtMs: Initiated?.getTime() ?? Date.now(),
+      });
     }
     from = page.IsTruncated ? { KeyMarker: page.NextKeyMarker, UploadIdMarker: page.NextUploadIdMarker } : undefined;
   }
