@@ -179,8 +179,8 @@ export class ModuleRegistry {
     this.#loaded.set(path, module);
     try {
       // The outer function hides globals, and leaves the module free to declare their names itself.
-      const head = `return function (${PARAMETERS.join()}) { ${isEsm ? '"use strict";' : ""}`;
-      const text = `${head}\n${code.replace(/^#!/, "//")}\n${isUsers ? VARIABLE_READER : ""}}`;
+      const head = `return (function (${PARAMETERS.join()}) { ${isEsm ? '"use strict";' : ""}`;
+      const text = `${head}\n${code.replace(/^#!/, "//")}\n${isUsers ? VARIABLE_READER : ""}})`;
       const declare = compileFunction(text, isUsers ? ["process", "globalThis"] : [], { filename, lineOffset: -1 });
       const run = declare.call(undefined, this.globals.process, this.globals.globalThis) as (
         ...args: unknown[]
