@@ -45,9 +45,10 @@ const checksum = summary<ArrayBuffer | Buffer>((bytes) =>
 /** By the kind of node that the object was read from. */
 const CONTENTS: Readonly<Record<string, Contents<object, unknown>>> = {
   // A loop that indexed arrays of every type would make V8 box the numbers in them.
-  Array: contents<unknown[], unknown[]>({
-    save: (array) => Array.prototype.toSpliced.call(array, 0, 0) as unknown[],
+  Array: contents<unknown[], number | unknown[]>({
+    save: (array) => checksumOfNumbers(array) ?? (Array.prototype.toSpliced.call(array, 0, 0) as unknown[]),
     matches(array, saved) {
+      if (typeof saved === "number") return checksumOfNumbers(array) === saved;
       let count = 0;
       const isSame = (item: unknown): boolean => Object.is(item, saved.at(count++));
       return array.length === saved.length && Array.prototype.every.call(array, isSame) && count === saved.length;
@@ -99,7 +100,8 @@ export class ChangeDetector {
     const saved = CONTENTS[kind]?.save(value);
     this.#records.push({ value, kind, shape, properties, contents: saved });
     this.isWritable ||= !isFrozen;
-    this.sizeBytes += RECORD_BYTES + POINTER_BYTES * (properties.length + countItems(value, kind));
+    this.sizeBytes +=
+      RECORD_BYTES + POINTER_BYTES * (properties.length + (Array.isArray(saved) ? countItems(value, kind) : 0));
   }
 
   hasChanged(): boolean {
@@ -152,6 +154,21 @@ function propertyKeys(value: object, kind: string): readonly PropertyKey[] {
   if (isLong && /^\[ [^,]*, \[length\]: \d+ \]$/.test(inspect(value, WITHOUT_ITEMS))) return NONE;
   const keys = Reflect.ownKeys(value);
   return keys.slice(keys.indexOf("length") + 1);
+}
+
+const CHUNK = new Float64Array(4096);
+
+/** Spares a long array of numbers a second copy. Undefined for any other array. */
+function checksumOfNumbers(array: readonly unknown[]): number | undefined {
+  if (array.length < CHUNK.length) return undefined;
+  let [sum, count] = [0, 0];
+  Array.prototype.every.call(array, (item: unknown) => {
+    if (typeof item !== "number") return false;
+    CHUNK[count++ % CHUNK.length] = item;
+    if (count % CHUNK.length === 0) sum = crc32(CHUNK, sum);
+    return true;
+  });
+  return count === array.length ? crc32(CHUNK.subarray(0, count % CHUNK.length), sum) : undefined;
 }
 
 function yieldsExactly(items: Iterable<unknown>, saved: readonly unknown[]): boolean {

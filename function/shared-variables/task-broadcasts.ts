@@ -143,7 +143,9 @@ export class TaskBroadcasts {
       kinds.push(kind);
     });
     // The first is the array of rows around the value.
-    return { value, objects: objects.slice(1), kinds: kinds.slice(1), classIds, heapBytes };
+    objects.shift();
+    kinds.shift();
+    return { value, objects, kinds, classIds, heapBytes };
   }
 
   #hasRoomFor(sizeBytes: number): boolean {

@@ -9,13 +9,13 @@ test.each([
   ["pairs", (i) => [i, i + 0.5], 300_000, 900_000],
   ["integers", (i) => i, 3e6, 8e6],
 ])("a broadcast of %s loads, or is refused at the call", async (_kind, itemAt, fitting, tooMany) => {
-  const broadcast = (length) => sc().broadcast(Array.from({ length }, (_, i) => itemAt(i)));
+  // A worker that had loaded the kind before would still have its garbage.
+  const own = await startContext({ workerMemoryMb: 256, maxAttempts: 1 });
+  const broadcast = (length) => own.broadcast(Array.from({ length }, (_, i) => itemAt(i)));
   expect(() => broadcast(tooMany)).toThrow("would take more than 153.6 MiB to load, of the 256 MiB");
 
   const items = broadcast(fitting);
-  const last = sc()
-    .range(0, 1)
-    .map(() => items.value.at(-1));
+  const last = own.range(0, 1).map(() => items.value.at(-1));
   expect(await last.first()).toEqual(itemAt(fitting - 1));
   items.destroy();
 });

@@ -154,7 +154,7 @@ describe("no later task sees what a task did to a broadcast's", () => {
   const hidden = Symbol.for("hidden");
   const makeValue = () => ({
     numbers: [3, 1, 2],
-    long: Array.from({ length: 100 }, (_, i) => i + 0.5),
+    long: Array.from({ length: 5000 }, (_, i) => i + 0.5),
     nested: new Map([["a", { points: [[1, 2]] }]]),
     floats: new Float64Array(2000),
     part: new Uint8Array(8).subarray(4),
@@ -178,6 +178,7 @@ describe("no later task sees what a task did to a broadcast's", () => {
       [
         value,
         value.part.buffer,
+        value.long.at(-1),
         value.counter.read(),
         value.heir.inherited,
         value.pattern.lastIndex,
@@ -194,6 +195,8 @@ describe("no later task sees what a task did to a broadcast's", () => {
     "array's length": ({ numbers }) => numbers.push(4),
     "array's last item": ({ numbers }) => delete numbers[2],
     "long array's properties": ({ long }) => Object.assign(long, { total: 1 }),
+    "long array's first item": ({ long }) => long[0]!++,
+    "long array's last item": ({ long }) => long[4999]!++,
     "nested array": ({ nested }) => (nested.get("a")!.points[0]![1] = 9),
     "typed array": ({ floats }) => (floats[1] = 1),
     "typed array's buffer": ({ part }) => new Uint8Array(part.buffer).fill(1, 0, 2),
