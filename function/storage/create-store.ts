@@ -20,6 +20,7 @@ export function createStore(options: StoreOptions = {}): ObjectStore {
     stage: (location, area) => at(location).stage(location, area),
     publish: (staged) => at(staged.location).publish(staged),
     discardStaged: (area) => at(area.folder).discardStaged(area),
+    listStaged: (folder) => at(folder).listStaged(folder),
     stat: (location) => at(location).stat(location),
     list: (folder, listOptions) => at(folder).list(folder, listOptions),
     entries: (folder, prefix) => at(folder).entries(folder, prefix),

@@ -63,6 +63,12 @@ export interface StagedObject {
   readonly parts: readonly string[];
 }
 
+export interface StagedEntry {
+  /** Its name contains the write's ID. */
+  readonly location: Location;
+  readonly stagedAtMs: number;
+}
+
 /** What a store has been asked to do, for cost estimates and reports. `puts` counts all that S3 bills as a PUT. */
 export interface StoreUsage {
   gets: number;
@@ -110,6 +116,8 @@ export interface ObjectStore {
   publish(staged: StagedObject): Promise<void>;
   /** Removes whatever in the area has not been published. */
   discardStaged(area: StagingArea): Promise<void>;
+  /** What any write has staged for a folder: each open upload below it, or on disk each folder of staged files. */
+  listStaged(folder: Location): Promise<StagedEntry[]>;
   stat(location: Location): Promise<ObjectInfo | undefined>;
   /** Every object below a folder, at any depth. */
   list(folder: Location, options?: ListOptions): AsyncIterable<ObjectInfo>;

@@ -1,12 +1,11 @@
 import { isPartitionFolder } from "../../../function/protocol/partition-folder.js";
+import { STAGING_PREFIX } from "../../../function/storage/folder/folder-store.js";
 import { nameOf } from "../../../function/storage/location.js";
 
 /** Absent while a commit changes a folder's files, and written afterwards, as by Hadoop and Spark. */
 export const SUCCESS_MARKER = "_SUCCESS";
 /** The lock on a folder. It also tells readers which files to skip. */
 export const COMMIT_MARKER = "_COMMITTING";
-/** Starts the names of a write's heartbeat and, on disk, of the folder of its staged files. */
-export const STAGING_PREFIX = "_temporary-";
 
 /** Whether a listed file shows that jobs write to the folder that holds it. */
 export function marksOutputFolder(location: string): boolean {

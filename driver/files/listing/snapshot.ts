@@ -48,10 +48,13 @@ export async function takeSnapshot<Listed extends RawListing>(
   list: () => Promise<Listed>,
 ): Promise<Snapshot<Listed>> {
   const startedAtMs = Date.now();
-  let before = await readStates(store, withPartitionParents(folder));
+  let before = await mapFolders(withPartitionParents(folder), (each) => readState(store, each));
   for (let tries = 1; ; tries++) {
     const listed = await list();
-    const after = await readStates(store, new Set([...before.keys(), ...listed.outputFolders]));
+    const found = [...listed.outputFolders];
+    // Files that no job wrote are no commit's business.
+    if (found.length === 0 && listed.files.length > 0) return snapshotOf(listed, before);
+    const after = await mapFolders(new Set([...before.keys(), ...found]), (each) => confirmState(store, each));
     const changed = [...after].find(([each, state]) => hasChanged(before.get(each), state, startedAtMs));
     if (!changed) return snapshotOf(listed, after);
     if (tries >= MIN_TRIES && Date.now() - startedAtMs > MIN_TRYING_MS) {
@@ -65,24 +68,38 @@ export async function takeSnapshot<Listed extends RawListing>(
   }
 }
 
-async function readStates(store: ObjectStore, folders: Iterable<Location>): Promise<Map<Location, FolderState>> {
-  const read = async (folder: Location): Promise<FolderState> => {
-    // A role may be confined to one partition. Any other failure of a HEAD gives no reason, but the GET's does.
-    const [marker, success] = await Promise.allSettled([
-      readMarker(store, folder).catch(undefinedIfDenied),
-      store.stat(childOf(folder, SUCCESS_MARKER)).catch(undefinedIfDenied),
-    ]);
-    if (marker.status === "rejected") throw marker.reason;
-    if (success.status === "rejected") throw success.reason;
-    const commit = marker.value && (await resolveForwardCommit(store, folder, marker.value.commit));
-    return { commit, success: success.value };
-  };
-  const entries = await pLimit(PARALLEL_FOLDERS).map(folders, async (folder) => {
-    const state = await read(folder);
-    // Neither is found if a commit begins or ends between the two requests.
-    return [folder, state.commit || state.success ? state : await read(folder)] as const;
-  });
-  return new Map(entries);
+async function mapFolders(
+  folders: Iterable<Location>,
+  read: (folder: Location) => Promise<FolderState>,
+): Promise<Map<Location, FolderState>> {
+  return new Map(await pLimit(PARALLEL_FOLDERS).map(folders, async (folder) => [folder, await read(folder)] as const));
+}
+
+async function readState(store: ObjectStore, folder: Location): Promise<FolderState> {
+  const [commit, success] = [readCommit(store, folder), statSuccess(store, folder)];
+  // If both fail, the GET's reply gives the reason, and the HEAD's does not.
+  success.catch(() => undefined);
+  return { commit: await commit, success: await success };
+}
+
+/**
+ * A commit that begins or ends between two requests can make a folder seem to have neither a commit nor `_SUCCESS`.
+ * Asked again in this order, it shows its marker, or else the `_SUCCESS` that it ended with.
+ */
+async function confirmState(store: ObjectStore, folder: Location): Promise<FolderState> {
+  const state = await readState(store, folder);
+  if (versionOf(state) !== "") return state;
+  return { commit: await readCommit(store, folder), success: await statSuccess(store, folder) };
+}
+
+/** A role may be confined to one partition, and not be allowed to look above it. */
+async function readCommit(store: ObjectStore, folder: Location): Promise<Commit | undefined> {
+  const marker = await readMarker(store, folder).catch(undefinedIfDenied);
+  return marker && resolveForwardCommit(store, folder, marker.commit);
+}
+
+function statSuccess(store: ObjectStore, folder: Location): Promise<ObjectInfo | undefined> {
+  return store.stat(childOf(folder, SUCCESS_MARKER)).catch(undefinedIfDenied);
 }
 
 function isChangingFiles(commit: Commit | undefined): commit is Commit {

@@ -1,14 +1,9 @@
 import { isPartitionFolder, partitionFolder, partitionValues } from "../../../function/protocol/partition-folder.js";
+import { STAGING_PREFIX } from "../../../function/storage/folder/folder-store.js";
 import { WORK_FOLDER } from "../../../function/storage/folder/swap-file.js";
 import { parentOf, pathBelow } from "../../../function/storage/location.js";
 import type { Location, ObjectInfo, ObjectStore } from "../../../function/storage/object-store.js";
-import {
-  COMMIT_MARKER,
-  hasHiddenPart,
-  marksOutputFolder,
-  STAGING_PREFIX,
-  SUCCESS_MARKER,
-} from "../listing/hidden-names.js";
+import { COMMIT_MARKER, hasHiddenPart, marksOutputFolder, SUCCESS_MARKER } from "../listing/hidden-names.js";
 import { isJobFile } from "../listing/job-files.js";
 
 /** What writes under way keep in a folder. None of it is content. */

@@ -1,13 +1,15 @@
 import { randomBytes } from "node:crypto";
-import { childOf, nameOf } from "../../../function/storage/location.js";
+import { STAGING_PREFIX } from "../../../function/storage/folder/folder-store.js";
+import { childOf, nameOf, parentOf } from "../../../function/storage/location.js";
 import type { Location, ObjectStore, StagingArea } from "../../../function/storage/object-store.js";
-import { STAGING_PREFIX } from "../listing/hidden-names.js";
+import { withPartitionParents, writeIdOf } from "../listing/job-files.js";
 import { isRunning, thisDriver } from "./driver-process.js";
 
 const BEAT_MS = 60_000;
 /** A driver on another machine may only be busy or asleep, and sweeping costs it its whole job. So the wait is long. */
 const SWEEP_AFTER_MS = 3_600_000;
 const HEARTBEAT = new RegExp(`^${STAGING_PREFIX}([\\da-f]+)-([\\da-f]+-\\d+)$`);
+const STAGING_FOLDER = new RegExp(`^${STAGING_PREFIX}([\\da-f]{16})$`);
 
 /**
  * What one write has staged. An empty object, the heartbeat, exists for as long as any of it may. Its name tells the
@@ -45,31 +47,37 @@ async function discard(store: ObjectStore, area: StagingArea, heartbeats: readon
   await store.remove(heartbeats);
 }
 
+async function heartbeatsOf(store: ObjectStore, { folder, writeId }: StagingArea): Promise<Location[]> {
+  return (await store.entries(folder, `${STAGING_PREFIX}${writeId}-`)).objects.map(({ location }) => location);
+}
+
 /** Discards what another driver staged, after which that driver can publish nothing more. */
 export async function discardWrite(store: ObjectStore, area: StagingArea): Promise<void> {
-  const name = `${STAGING_PREFIX}${area.writeId}`;
-  const { objects } = await store.entries(area.folder, `${name}-`);
-  // A commit of format 1 has its heartbeat in a folder.
-  await discard(store, area, [...objects.map(({ location }) => location), childOf(area.folder, `${name}/heartbeat`)]);
+  const ofFormat1 = childOf(area.folder, `${STAGING_PREFIX}${area.writeId}/heartbeat`);
+  await discard(store, area, [...(await heartbeatsOf(store, area)), ofFormat1]);
 }
 
 /** Discards what dead drivers staged for a folder. The caller holds its lock, so none of that is part of a commit. */
 export async function sweepStaging(store: ObjectStore, folder: Location): Promise<void> {
   const isLongAgo = (atMs: number): boolean => Date.now() - atMs > SWEEP_AFTER_MS;
-  const { objects, folders } = await store.entries(folder, STAGING_PREFIX);
-  const withHeartbeat = new Set<string>();
+  const [{ objects }, staged] = await Promise.all([store.entries(folder, STAGING_PREFIX), store.listStaged(folder)]);
   for (const { location, modifiedAtMs } of objects) {
     const [, writeId, driver] = HEARTBEAT.exec(nameOf(location)) ?? [];
-    if (writeId === undefined) continue;
-    withHeartbeat.add(writeId);
-    if (!(isRunning(driver) ?? !isLongAgo(modifiedAtMs))) await discard(store, { folder, writeId }, [location]);
+    if (writeId && !(isRunning(driver) ?? !isLongAgo(modifiedAtMs)))
+      await discard(store, { folder, writeId }, [location]);
   }
-  // An attempt that outlived its write leaves a folder without a heartbeat.
-  for (const staged of folders) {
-    const writeId = nameOf(staged).slice(STAGING_PREFIX.length);
-    if (withHeartbeat.has(writeId) || !/^[\da-f]{16}$/.test(writeId)) continue;
-    const { objects: files } = await store.entries(staged);
-    if (files.length === 0) await store.removeIfEmpty(staged);
-    else if (files.every(({ modifiedAtMs }) => isLongAgo(modifiedAtMs))) await discardWrite(store, { folder, writeId });
+
+  // A task that outlives its write stages files for which there is no heartbeat.
+  const latest = new Map(
+    staged
+      .sort((a, b) => a.stagedAtMs - b.stagedAtMs)
+      .map((entry) => [writeIdOf(entry.location) ?? STAGING_FOLDER.exec(nameOf(entry.location))?.[1], entry]),
+  );
+  for (const [writeId, { location, stagedAtMs }] of latest) {
+    if (!writeId || !isLongAgo(stagedAtMs)) continue;
+    // An upload below this folder may belong to a write to another one.
+    const areas = withPartitionParents(parentOf(location)).map((each) => ({ folder: each, writeId }));
+    const heartbeats = await Promise.all(areas.map((area) => heartbeatsOf(store, area)));
+    if (heartbeats.flat().length === 0) await discardWrite(store, { folder, writeId });
   }
 }

@@ -12,6 +12,7 @@ import type {
   ObjectInfo,
   ObjectStore,
   ReadOptions,
+  StagedEntry,
   StagedObject,
   StagingArea,
   StoreUsage,
@@ -24,6 +25,9 @@ import { FileUpload, withParentFolder } from "./file-upload.js";
 import { readFile } from "./read-file.js";
 import { createFile, swapFile } from "./swap-file.js";
 import { readFolder, realPathOf, walkFolder } from "./walk-folder.js";
+
+/** Starts the name of a write's folder of staged files. */
+export const STAGING_PREFIX = "_temporary-";
 
 const STREAM_CHUNK_BYTES = 256 * 1024;
 /** One system call reads less than 2 GiB. */
@@ -97,6 +101,15 @@ export class FolderStore implements ObjectStore {
 
   discardStaged(area: StagingArea): Promise<void> {
     return this.removeFolder(stagingFolder(area));
+  }
+
+  async listStaged(folder: Location): Promise<StagedEntry[]> {
+    const { folders } = await this.entries(folder, STAGING_PREFIX);
+    const entries = folders.map(async (location) => {
+      const stats = await onDisk("read", location, () => stat(location)).catch(undefinedIfNotFound);
+      return stats ? [{ location, stagedAtMs: stats.mtimeMs }] : [];
+    });
+    return (await Promise.all(entries)).flat();
   }
 
   async stat(location: Location): Promise<ObjectInfo | undefined> {
@@ -180,5 +193,5 @@ function tempPathBeside(location: Location): string {
 }
 
 function stagingFolder({ folder, writeId }: StagingArea): Location {
-  return join(folder, `_temporary-${writeId}`);
+  return join(folder, STAGING_PREFIX + writeId);
 }

@@ -10,6 +10,7 @@ import type {
   ObjectInfo,
   ObjectStore,
   ReadOptions,
+  StagedEntry,
   StagedObject,
   StagingArea,
   StoreOptions,
@@ -106,6 +107,11 @@ export class S3Store implements ObjectStore {
 
   discardStaged({ folder, writeId }: StagingArea): Promise<void> {
     return this.#abortUploads(folder, (location) => nameOf(location).includes(writeId));
+  }
+
+  async listStaged(folder: Location): Promise<StagedEntry[]> {
+    const uploads = await listOpenUploads(this.#requests, folder);
+    return uploads.map(({ location, startedAtMs }) => ({ location, stagedAtMs: startedAtMs }));
   }
 
   async stat(location: Location): Promise<ObjectInfo | undefined> {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, symlinkSync, utimesSync } from "node:fs";
+import { existsSync, renameSync, symlinkSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { writeOutput } from "../../../driver/files/write-output.js";
@@ -298,6 +298,21 @@ describe.each([disk, onS3(s3)])("on $name", (place) => {
     expect(await read(store, out)).toEqual(["next", "slow"]);
   });
 
+  test("what a late task staged is swept once it is old, but not what a long job on a partition has", async () => {
+    const { store } = place;
+    const out = await place.folder({ "k=1/part-00000": "old" });
+    const options = { mode: "append", ...BY_K };
+    await producing(store, ["k=1/late"])({ folder: out, writeId: "0123456789abcdef" });
+    await write(store, out, [], options);
+    expect(await store.listStaged(out)).toHaveLength(1);
+    await writeOutput(engineOn(store), job, `${out}/k=1`, { mode: "append" }, async (target) => {
+      const files = await producing(store, ["slow"])(target);
+      await writeLater(HOURS_MS, store, out, [], options);
+      return files;
+    });
+    expect([await read(store, out), await store.listStaged(out)]).toEqual([["old", "slow"], []]);
+  });
+
   test.each([
     ["", "/k=1"],
     ["/k=1", ""],
@@ -394,15 +409,6 @@ test("a partition that the disk takes for another is refused", async () => {
   const writing = write(disk.store, out, ["k=b/v=1/new", "k=A/v=1/new"], { mode: "append", partitionBy: ["k", "v"] });
   await expect(writing).rejects.toMatchObject(failure("INVALID_ARGUMENT", /takes it for the folder k=a/));
   expect(await read(disk.store, `${out}/k=[ab]`)).toEqual(["old"]);
-});
-
-test("staged files without a heartbeat are swept once they are old", async () => {
-  const [stale, fresh, empty] = ["a", "b", "c"].map((digit) => `_temporary-${digit.repeat(16)}`);
-  const out = await disk.folder({ [`${stale}/x`]: "", [`${fresh}/x`]: "" });
-  mkdirSync(`${out}/${empty}`);
-  utimesSync(`${out}/${stale}/x`, 0, 0);
-  await write(disk.store, out, ["new"]);
-  expect([stale, fresh, empty].map((name) => existsSync(`${out}/${name}`))).toEqual([false, true, false]);
 });
 
 test("refuses a bucket's root, and unknown modes", async () => {
