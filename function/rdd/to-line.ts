@@ -13,50 +13,79 @@ const privateStateByPrototype = new WeakMap<object, boolean>();
 export function toLine(row: unknown): string {
   if (typeof row === "string") return row;
   if (typeof row === "number" || typeof row === "bigint") return String(row);
-  return JSON.stringify(row, refuseLoss);
+  // A replacer could do the checking, but would make JSON.stringify several times slower.
+  checkValue(row, "", []);
+  return JSON.stringify(row);
 }
 
-/** `value` is what `toJSON` gave, if there is one. */
-function refuseLoss(this: Record<string, unknown>, name: string, value: unknown): unknown {
-  const lost = value === null && types.isDate(this[name]) ? "an invalid Date" : lostInJson(value);
-  if (lost === undefined) return value;
+/** Visits what JSON.stringify will, and throws at the first thing that it would drop or change. */
+function checkValue(given: unknown, key: string | number, ancestors: object[]): void {
+  if (isJsonPrimitive(given)) return;
+  let value = given;
+  if (hasToJson(given)) {
+    if (types.isDate(given)) return Number.isNaN(given.getTime()) ? refuse("an invalid Date") : undefined;
+    value = given.toJSON(String(key));
+    if (isJsonPrimitive(value)) return;
+  }
+  if (typeof value !== "object" || value === null) refuse(showKey(value));
+  if (ancestors.includes(value)) refuse("an object that holds itself");
+  ancestors.push(value);
+  if (Array.isArray(value)) checkArray(value, ancestors);
+  else checkObject(value as Record<string, unknown>, ancestors);
+  ancestors.pop();
+}
+
+function checkArray(items: readonly unknown[], ancestors: object[]): void {
+  for (let i = 0; i < items.length; i++) checkValue(items[i], i, ancestors);
+  // Counting the keys would make a string of each index.
+  if (Object.values(items).length === items.length) return;
+  const extra = Object.keys(items).find((key, i) => i >= items.length && !MATCH_PROPERTIES.has(key));
+  if (extra !== undefined) refuse(`the property "${extra}" of an array`);
+}
+
+function checkObject(object: Record<string, unknown>, ancestors: object[]): void {
+  const keys = Object.keys(object);
+  const prototype = Object.getPrototypeOf(object) as object | null;
+  if (prototype !== null && prototype !== Object.prototype) {
+    if (types.isBoxedPrimitive(object)) return checkValue(object.valueOf(), "", ancestors);
+    checkInstance(object, prototype, keys);
+  }
+  // The #fields of a class that was sent with a function are symbols here.
+  const [names, symbols] = [Object.getOwnPropertyNames(object), Object.getOwnPropertySymbols(object)];
+  if (names.length + symbols.length > keys.length) {
+    const unlisted = [...names.filter((name) => !keys.includes(name)), ...symbols];
+    const hidden = unlisted.find((key) => typeof Reflect.get(object, key) !== "function");
+    const name = typeof hidden === "symbol" ? hidden.description : hidden;
+    if (hidden !== undefined) refuse(`the hidden property "${name}" of ${showKey(object)}`);
+  }
+  for (const key of keys) checkValue(object[key], key, ancestors);
+}
+
+function checkInstance(object: object, prototype: object, keys: readonly string[]): void {
+  if (types.isTypedArray(object)) return;
+  const isOpaque =
+    object instanceof Map || object instanceof Set || object instanceof RegExp || object instanceof Error;
+  // Such as a Promise, an ArrayBuffer or an iterator.
+  if (isOpaque || (keys.length === 0 && Symbol.toStringTag in object)) refuse(showKey(object));
+  if (hasPrivateState(prototype)) refuse(`the private fields of ${showKey(object)}`);
+  const inherited = Object.entries(prototype).find(([key, held]) => typeof held !== "function" && !keys.includes(key));
+  if (inherited) refuse(`the inherited property "${inherited[0]}"`);
+}
+
+function isJsonPrimitive(value: unknown): boolean {
+  return typeof value === "string" || Number.isFinite(value) || typeof value === "boolean" || value === null;
+}
+
+function hasToJson(value: unknown): value is { toJSON(key: string): unknown } {
+  return typeof (value as { toJSON?: unknown } | undefined)?.toJSON === "function";
+}
+
+function refuse(lost: string): never {
   throw new FlashoverError(
     "INVALID_ARGUMENT",
     `saveAsTextFile() writes rows that are not strings as JSON, which cannot hold ${lost}. ` +
       "Make a line of each row first, with map(), or give its class a toJSON().",
   );
-}
-
-/** Names what JSON would drop of the value itself. Its properties each get their own turn. */
-function lostInJson(value: unknown): string | undefined {
-  if (typeof value === "string" || typeof value === "boolean" || value === null) return undefined;
-  if (typeof value !== "object") return Number.isFinite(value) ? undefined : showKey(value);
-  const keys = Object.keys(value);
-  if (Array.isArray(value)) {
-    const extra = keys.length > value.length && keys.slice(value.length).find((key) => !MATCH_PROPERTIES.has(key));
-    return extra ? `the property "${extra}" of an array` : undefined;
-  }
-  const prototype = Object.getPrototypeOf(value) as object | null;
-  if (prototype !== null && prototype !== Object.prototype) {
-    if (types.isTypedArray(value)) return undefined;
-    if (types.isBoxedPrimitive(value)) return lostInJson(value.valueOf());
-    const isOpaque = value instanceof Map || value instanceof Set || value instanceof RegExp || value instanceof Error;
-    // Such as a Promise, an ArrayBuffer or an iterator.
-    if (isOpaque || (keys.length === 0 && Symbol.toStringTag in value)) return showKey(value);
-    if (hasPrivateState(prototype)) return `the private fields of ${showKey(value)}`;
-    const inherited = Object.entries(prototype).find(
-      ([key, held]) => typeof held !== "function" && !keys.includes(key),
-    );
-    if (inherited) return `the inherited property "${inherited[0]}"`;
-  }
-  // The #fields of a class that was sent with a function are symbols here.
-  const ownKeys = Reflect.ownKeys(value);
-  if (ownKeys.length === keys.length) return undefined;
-  const hidden = ownKeys.find(
-    (key) => (typeof key === "symbol" || !keys.includes(key)) && typeof Reflect.get(value, key) !== "function",
-  );
-  if (hidden === undefined) return undefined;
-  return `the hidden property "${typeof hidden === "symbol" ? hidden.description : hidden}" of ${showKey(value)}`;
 }
 
 /** No reflection shows the `#fields` of a class that a task loaded from a module, but its source does. */

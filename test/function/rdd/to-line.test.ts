@@ -28,6 +28,10 @@ class Colour {
   }
 }
 
+const shared = { id: 1 };
+const cycle = { items: [] as unknown[] };
+cycle.items.push(cycle);
+
 test.each<[string, unknown]>([
   ["#fields", new Account()],
   ["inherited #fields", [new Savings()]],
@@ -42,6 +46,11 @@ test.each<[string, unknown]>([
   ["an ArrayBuffer", new ArrayBuffer(1)],
   ["an iterator", [1].values()],
   ["URLSearchParams", new URLSearchParams("a=1")],
+  ["a cycle", cycle],
+  ["a hole", new Array(1)],
+  ["a bigint", { id: 1n }],
+  ["a NaN among floats", new Float64Array([NaN])],
+  ["a toJSON that gives a Set", [{ toJSON: () => new Set([1]) }]],
   ["a Map", { counts: new Map([[1, 1]]) }],
 ])("refuses a row with %s", (_, row) => {
   expect(() => toLine(row)).toThrow(expect.objectContaining({ code: "INVALID_ARGUMENT" }));
@@ -49,6 +58,8 @@ test.each<[string, unknown]>([
 
 test.each<[unknown]>([
   [new Colour()],
+  [[shared, shared]],
+  [{ named: { toJSON: (key: string) => key.toUpperCase() } }],
   [new (class Empty {})()],
   [{ at: new Date(0), url: new URL("http://a/"), none: null, bytes: Buffer.from("a") }],
   [/(?<x>b)/.exec("ab")],
