@@ -9,11 +9,7 @@ const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+?):(\d+):\d+\)?$/;
 
 /** The nearest caller outside Flashover, such as "jobs/report.ts:41". */
 export function callSite(): string {
-  const { stackTraceLimit } = Error;
-  Error.stackTraceLimit = MAX_FRAMES;
-  const trace = new Error();
-  Error.stackTraceLimit = stackTraceLimit;
-  for (const frame of trace.stack?.split("\n") ?? []) {
+  for (const frame of stackAbove(callSite, MAX_FRAMES).split("\n")) {
     const [, source, line] = FRAME.exec(frame) ?? [];
     if (!source || source.startsWith("node:")) continue;
     const path = source.startsWith("file:") ? fileURLToPath(source) : source;
@@ -21,4 +17,14 @@ export function callSite(): string {
     return `${isAbsolute(path) ? relative(process.cwd(), path) : path}:${line}`;
   }
   return "unknown";
+}
+
+/** The text of the stack from the caller of a running function upwards, whatever limit the program has set. */
+export function stackAbove(called: (...args: never[]) => unknown, maxFrames: number): string {
+  const { stackTraceLimit } = Error;
+  const trace = { stack: "" };
+  Error.stackTraceLimit = maxFrames;
+  Error.captureStackTrace(trace, called);
+  Error.stackTraceLimit = stackTraceLimit;
+  return trace.stack;
 }

@@ -1,5 +1,6 @@
 import { inspect, types } from "node:util";
 import { FlashoverError } from "../function/protocol/errors.js";
+import { stackAbove } from "./call-site.js";
 import { parseFunction } from "./closures/source/parse-function.js";
 
 // JavaScript drops the arguments that a function does not declare, so Spark's `F.split(text, ",", 2)` would give a wrong
@@ -16,6 +17,9 @@ const UNGUARDED = new Set([
   // `isin(1, 0, [1])` is three values, though it looks like a call from `map`.
   "isin",
 ]);
+
+/** The stack frames of `Array.from` and of an iterator's `map`, which pass an item and its index, but no collection. */
+const PASSES_INDEX = /^ +at (?:(?:Array|Function)\.from|Iterator(?: Helper)?\.next) \(<anonymous>\)$/m;
 
 const guards = new WeakSet<object>();
 
@@ -50,7 +54,7 @@ function guard(name: string, fn: Callable, isMethod: boolean): Callable {
       const message = `${name}() is a method, and was called without its object. Pass (x) => object.${name}(x) instead.`;
       throw new FlashoverError("INVALID_ARGUMENT", message);
     }
-    const args = isIteration(given) ? given.slice(0, 1) : given;
+    const args = isIteration(given, guarded) ? given.slice(0, 1) : given;
     // `length` stops at the first default value. Beyond it, only the source tells.
     const surplus = args.length <= fn.length ? [] : args.slice((maxArguments ??= countParameters(fn)));
     if (surplus.every((value) => value === undefined)) return fn.apply(this, args);
@@ -66,7 +70,9 @@ function guard(name: string, fn: Callable, isMethod: boolean): Callable {
  * Whether `map`, `forEach` or the like made the call. Only the item is meant then: `names.map(F.round)` must not take
  * each index for a number of places.
  */
-function isIteration(args: readonly unknown[]): boolean {
+function isIteration(args: readonly unknown[], called: Callable): boolean {
+  // Only its caller tells `Array.from(names, F.round)` from `F.round(name, 1)`.
+  if (args.length === 2) return Number.isInteger(args[1]) && PASSES_INDEX.test(stackAbove(called, 1));
   if (args.length !== 3) return false;
   const [item, key, collection] = args;
   if (collection instanceof Set) return Object.is(item, key) && collection.has(item);

@@ -136,6 +136,17 @@ describe("as a callback", () => {
     expect(await frame.filter(lit(0).isin(1, 0, [1])).count()).toBe(1);
   });
 
+  test("of Array.from, a call takes no index, but a number that the user passes still counts", async () => {
+    const { frame } = surface();
+    const valuesOf = async (columns) => Object.values(await frame.select(...columns).first());
+    const names = new Set(["a", "b"]);
+    expect(await valuesOf(Array.from(names, col))).toEqual([1.26, 2.51]);
+    expect(await valuesOf(Array.from(names, F.round))).toEqual([1, 3]);
+    expect(await valuesOf(Array.from(names, (name) => F.round(name, 1)))).toEqual([1.3, 2.5]);
+    expect(await valuesOf([Reflect.apply(F.round, F, ["a", 1])])).toEqual([1.3]);
+    expect(() => Array.from(names, (name) => Reflect.apply(F.ceil, F, [name, 1]))).toThrow("at most 1 argument");
+  });
+
   test("an accumulator adds only the item, and refuses a second value in a task too", async () => {
     const total = sc().accumulator(0);
     new Set([1, 2]).forEach(total.add, total);
