@@ -24,8 +24,12 @@ const AWS_SECRET = /((?:secret_?access_?key|session_?token|x-amz-(?:security-tok
 
 /** Whatever such a variable holds is hidden. API_TOKEN is one, but MAX_TOKENS and KEY_COUNT are not. */
 const SECRET_VARIABLE = /SECRET|PASSWORD|(?:TOKEN|PASS|PASSWD|PASSCODE|PWD|KEY|SALT|PEPPER|AUTH|PIN|OTP)[_\d]*$/i;
-/** In any other variable, these are settings that data equals by chance. An account's or a card's number is longer. */
-const PLAIN_CONSTANT = /^(?:-?\d{1,11}(?:\.\d+)?|true|false|null)$/i;
+/** These end as a secret's name does, but hold the name of a column. */
+const DATA_KEY_VARIABLE = /(?:^|_)(?:PARTITION|SORT|JOIN|GROUP)_KEY$/i;
+/** No secret, even in USE_AUTH. */
+const KEYWORD = /^(?:true|false|null)$/i;
+/** Outside a secret variable, this is a setting that data equals by chance. An account's or a card's number is longer. */
+const SHORT_NUMBER = /^-?\d{1,11}(?:\.\d+)?$/;
 /** Words and numbers, such as "prod" or "orders_2024", which may be secret but also turn up in names. */
 const NAME_LIKE = /^(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15}|\d{1,11})(?:[_./-](?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15}|\d{1,11}))*$/;
 
@@ -70,8 +74,8 @@ function secretsOf({ env, aws }: Pick<Settings, "env" | "aws">): Secret[] {
     for (const spelling of spellings) secrets.set(spelling, { value: spelling, name, isNameLike });
   };
   for (const [name, value] of Object.entries(env)) {
-    const isSecret = SECRET_VARIABLE.test(name);
-    if (value.length < MIN_ENV_LENGTH || (!isSecret && PLAIN_CONSTANT.test(value))) continue;
+    const isSecret = SECRET_VARIABLE.test(name) && !DATA_KEY_VARIABLE.test(name);
+    if (value.length < MIN_ENV_LENGTH || KEYWORD.test(value) || (!isSecret && SHORT_NUMBER.test(value))) continue;
     // A printed private key is broken into its lines.
     for (const line of value.split(/\r?\n/)) if (line.length >= MIN_CREDENTIAL_LENGTH) hide(line, `[env ${name}]`);
     hide(value, `[env ${name}]`, !isSecret && NAME_LIKE.test(value));

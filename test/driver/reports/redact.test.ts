@@ -22,6 +22,8 @@ const settings = createRedact({
     BATCH_SIZE: "1000",
     MAX_TOKENS: "4096",
     DEBUG: "true",
+    USE_AUTH: "false",
+    SORT_KEY: "customer_id",
     STAGE: "prod",
     TABLE: "daily_orders_2024",
     PIN: "4711",
@@ -30,10 +32,15 @@ const settings = createRedact({
   },
 });
 
-test.each(["10000", "1000", "4096", "[ 1000, 1000.5 ]", "{ ok: true }", "No products", "line 47110 of 14711"])(
-  "leaves alone what only resembles a setting: %s",
-  (text) => expect(settings(text)).toBe(text),
-);
+test.each([
+  "10000",
+  "1000",
+  "4096",
+  "[ 1000, 1000.5 ]",
+  "{ ok: true, late: false }",
+  "No products",
+  "line 47110 of 14711",
+])("leaves alone what only resembles a setting: %s", (text) => expect(settings(text)).toBe(text));
 
 test.each([
   ["bad PIN 4711.", "bad PIN [env PIN]."],
@@ -43,6 +50,7 @@ test.each([
 
 test.each([
   ["Scan daily_orders_2024 > Filter", "Scan daily_orders_2024 > Filter"],
+  ["Sort by customer_id", "Sort by customer_id"],
   ["Filter prod = 'in prod' AND prod > 1000", "Filter prod = 'in [env STAGE]' AND prod > 1000"],
   ["orchid at pg://u:x9@db", "[env API_KEY] at [env DB]"],
 ])("keeps names, but not the secrets or constants among them: %s", (text, expected) => {
