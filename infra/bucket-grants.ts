@@ -2,6 +2,8 @@ import { Arn, Stack } from "aws-cdk-lib";
 import { Grant, type IGrantable } from "aws-cdk-lib/aws-iam";
 import type { IKey } from "aws-cdk-lib/aws-kms";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
+import { checkArgument } from "../driver/check-argument.js";
+import { checkOptions, STRING, type Rule } from "../driver/check-options.js";
 import { FlashoverError } from "../function/protocol/errors.js";
 import { isDirectoryBucket } from "../function/storage/location.js";
 
@@ -27,8 +29,22 @@ const ACTIONS = {
 
 export type AccessLevel = keyof typeof ACTIONS;
 
+export const BUCKET: Rule = ["a CDK bucket, such as Bucket.fromBucketName() gives", isBucket];
+
+function isBucket(value: unknown): value is IBucket {
+  return typeof value === "object" && value !== null && "bucketArn" in value;
+}
+
+function withPrefix(access: BucketAccess): Exclude<BucketAccess, IBucket> {
+  if (isBucket(access)) return { bucket: access, prefix: "" };
+  checkOptions("A bucket's grant", access, { bucket: BUCKET, prefix: STRING });
+  // Otherwise the role would be granted the keys that start with "undefined".
+  checkArgument(access.prefix !== undefined, "prefix", 'the start of a key, such as "logs/"', access.prefix);
+  return access;
+}
+
 export function grantBucket(grantee: IGrantable, level: AccessLevel, access: BucketAccess): void {
-  const { bucket, prefix } = "prefix" in access ? access : { bucket: access, prefix: "" };
+  const { bucket, prefix } = withPrefix(access);
   if (/^\/|^s3:\/\/|[*?]/.test(prefix)) {
     throw new FlashoverError(
       "INVALID_ARGUMENT",

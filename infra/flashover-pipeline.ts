@@ -44,7 +44,7 @@ export class FlashoverPipeline extends Construct implements IGrantable, IConnect
     super(scope, id);
     checkProps("FlashoverPipeline", props, ["executor", "entry", "schedule", "onObjectCreated", "contextOptions"]);
     const { executor, entry, schedule, onObjectCreated, contextOptions = {}, ...settings } = props;
-    checkContextOptions(contextOptions);
+    checkPipelineOptions(contextOptions);
     const job = { entry: findEntry(entry), externalPackages: contextOptions.externalPackages ?? [] };
     this.function = createNodeFunction(this, {
       ...settings,
@@ -84,6 +84,21 @@ export class FlashoverPipeline extends Construct implements IGrantable, IConnect
   asTask(scope: Construct, id: string, props: Omit<LambdaInvokeProps, "lambdaFunction"> = {}): LambdaInvoke {
     const defaults = { payloadResponseOnly: true, retryOnServiceExceptions: false };
     return new LambdaInvoke(scope, id, { ...defaults, ...props, lambdaFunction: this.function });
+  }
+}
+
+/** The options are written into the template, where a function would be dropped and credentials would be on show. */
+function checkPipelineOptions(options: ContextOptions): void {
+  checkContextOptions(options);
+  const refuse = (name: string, advice: string): never => {
+    throw new FlashoverError("INVALID_ARGUMENT", `A pipeline's \`contextOptions\` cannot hold \`${name}\`. ${advice}`);
+  };
+  if (options.setup) refuse("setup", "Export a function named `setup` from the entry file.");
+  for (const name of ["functionName", "backend"] as const) {
+    if (options[name] !== undefined) refuse(name, "Its tasks run on its `executor`.");
+  }
+  for (const name of ["credentials", "region", "endpoint"] as const) {
+    if (options.aws?.[name] !== undefined) refuse(`aws.${name}`, "It runs with its own role, in its stack's region.");
   }
 }
 

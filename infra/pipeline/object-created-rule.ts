@@ -1,6 +1,8 @@
 import { Rule } from "aws-cdk-lib/aws-events";
 import { CfnBucket, type IBucket } from "aws-cdk-lib/aws-s3";
 import type { Construct } from "constructs";
+import { checkOptions, STRING } from "../../driver/check-options.js";
+import { BUCKET } from "../bucket-grants.js";
 
 export interface ObjectCreated {
   readonly bucket: IBucket;
@@ -11,7 +13,9 @@ export interface ObjectCreated {
 }
 
 /** An EventBridge rule for new objects. Unlike S3's direct notifications, several may watch the same keys. */
-export function objectCreatedRule(scope: Construct, { bucket, prefix = "", suffix = "" }: ObjectCreated): Rule {
+export function objectCreatedRule(scope: Construct, options: ObjectCreated): Rule {
+  checkOptions("`onObjectCreated`", options, { bucket: BUCKET, prefix: STRING, suffix: STRING });
+  const { bucket, prefix = "", suffix = "" } = options;
   // CDK switches the events on with a custom resource, which keeps the bucket's other notifications. LocalStack skips
   // custom resources, so a bucket of this app says the same in its own properties.
   bucket.enableEventBridgeNotification();

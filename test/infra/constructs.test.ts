@@ -169,6 +169,17 @@ describe("FlashoverExecutor", () => {
     );
   });
 
+  test.each([
+    [{ prefx: "logs/" }, 'no option "prefx"'],
+    [{ prefix: "logs/", suffix: ".csv" }, 'no option "suffix"'],
+    [{ prefix: undefined }, "`prefix` must be the start of a key"],
+    [{ bucket: "raw", prefix: "logs/" }, "must be a CDK bucket"],
+  ])("refuses the grant %j", (given, message) => {
+    const stack = newStack();
+    const readBuckets = [{ bucket: new Bucket(stack, "Raw"), ...given }];
+    expect(() => new FlashoverExecutor(stack, "Executor", { readBuckets })).toThrow(message);
+  });
+
   test.each(["/logs", "s3://raw/logs", "logs/*"])("refuses the prefix %s", (prefix) => {
     const stack = newStack();
     const readBuckets = [{ bucket: new Bucket(stack, "Raw"), prefix }];
@@ -230,5 +241,20 @@ describe("FlashoverPipeline", () => {
     expect(() => new FlashoverPipeline(stack, "A", { executor, entry: "nope.ts" })).toThrow(/nope\.ts, does not exist/);
     const contextOptions = { concurrency: 0 };
     expect(() => new FlashoverPipeline(stack, "B", { executor, entry, contextOptions })).toThrow("`concurrency` must");
+  });
+
+  test("refuses what it would ignore, or show in its template", () => {
+    const stack = newStack();
+    const executor = new FlashoverExecutor(stack, "Executor");
+    const credentials = { accessKeyId: "id", secretAccessKey: "secret" };
+    const cases = [
+      [{ contextOptions: { setup() {} } }, "Export a function named `setup`"],
+      [{ contextOptions: { aws: { credentials } } }, "cannot hold `aws.credentials`"],
+      [{ contextOptions: { functionName: "other" } }, "cannot hold `functionName`"],
+      [{ onObjectCreated: { bucket: new Bucket(stack, "Raw"), prefx: "in/" } }, 'no option "prefx"'],
+    ] as const;
+    cases.forEach(([props, message], i) => {
+      expect(() => new FlashoverPipeline(stack, `P${i}`, { executor, entry, ...props })).toThrow(message);
+    });
   });
 });
