@@ -1,6 +1,7 @@
 import { types } from "node:util";
 import { describe, expect, test } from "vitest";
 import * as flashover from "flashover";
+import { startLocalStack } from "flashover/testing";
 import { failureOf, newLocalFolder, useContext } from "../support/context.js";
 
 const { col, F, lit, udf, Window } = flashover;
@@ -163,4 +164,11 @@ test("a call through several guards still names the user's line", async () => {
   expect((await failureOf(frame.agg(F.sum("c")).collect())).message).toMatch(/arguments\.test\.ts:\d+/);
   await rdd.top(1);
   expect(sc().jobs().at(-1)!.callSite).toMatch(/arguments\.test\.ts:\d+$/);
+});
+
+test("the UI and LocalStack refuse an option that they do not know, before they start", async () => {
+  const ui = { port: 0, host: "127.0.0.1" };
+  expect((await failureOf(flashover.createContext({ ui }))).message).toMatch(/`ui` has no option "host"/);
+  const options = { bucket: ["raw"], endpoint: "http://127.0.0.1:1" };
+  expect((await failureOf(startLocalStack(options))).message).toMatch(/no option "bucket".*"buckets"/);
 });
