@@ -112,7 +112,8 @@ export class SharedResult<T> {
         if (--computation.waiting > 0) return reject(job.signal.reason as Error);
         if (this.#current === computation) this.#current = undefined;
         computation.isDropped = true;
-        computation.cancel.abort(job.signal.reason);
+        // It may be waiting for another in turn, and such a chain can be longer than the stack.
+        queueMicrotask(() => computation.cancel.abort(job.signal.reason));
       };
       job.signal.addEventListener("abort", giveUp, { once: true });
       void computation.promise.then(resolve, reject).finally(() => job.signal.removeEventListener("abort", giveUp));

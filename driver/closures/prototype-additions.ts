@@ -14,11 +14,16 @@ const nativeFunctions = new WeakSet<object>();
 
 /** The methods and accessors that the user's code has put on built-in prototypes, such as `BigInt.prototype.toJSON`. */
 export function prototypeAdditions(): PrototypeAddition[] {
-  return PROTOTYPES.flatMap((owner) =>
-    Reflect.ownKeys(owner)
-      .map((key) => ({ owner, key, property: Object.getOwnPropertyDescriptor(owner, key)! }))
-      .filter(({ property }) => Object.values(property).some(isUsersFunction)),
-  );
+  const additions: PrototypeAddition[] = [];
+  for (const owner of PROTOTYPES) {
+    for (const key of Reflect.ownKeys(owner)) {
+      const property = Object.getOwnPropertyDescriptor(owner, key)!;
+      const { value, get, set } = property as Record<string, unknown>;
+      if (isUsersFunction(value) || isUsersFunction(get) || isUsersFunction(set))
+        additions.push({ owner, key, property });
+    }
+  }
+  return additions;
 }
 
 /** Whether any of these functions could call an addition. */

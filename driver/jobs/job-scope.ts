@@ -3,7 +3,7 @@ import { FlashoverError } from "../../function/protocol/errors.js";
 import type { WorkKind } from "../../function/protocol/work.js";
 import type { Job, StageResult, StageSpec } from "../engine.js";
 import type { Listing } from "../files/list-input.js";
-import type { Emit, PlanDecision } from "../reports/events.js";
+import type { Emit } from "../reports/events.js";
 
 export interface JobServices {
   readonly emit: Emit;
@@ -69,16 +69,12 @@ export class JobScope {
 function takeNotes(jobId: number, emit: Emit): JobNotes {
   const reused = new Set<number>();
   const listings = new Set<Listing>();
-  let plan: { text: string; decisions: readonly PlanDecision[] } = { text: "", decisions: [] };
-  const describePlan: JobNotes["describePlan"] = (text, decisions) => {
-    plan = { text, decisions };
-    emit({ type: "planDescribed", jobId, ...plan });
-  };
   return {
     listings,
     noteListing: (listing) => void listings.add(listing),
-    describePlan,
-    noteDecision: (decision) => describePlan(plan.text, [...plan.decisions, decision]),
+    describePlan: (text, decisions) => emit({ type: "planDescribed", jobId, text, decisions }),
+    noteDecision: (decision) =>
+      emit({ type: "planDescribed", jobId, text: "", decisions: [decision], isAddition: true }),
     reuseStage(stageId) {
       if (!reused.has(stageId)) emit({ type: "stageReused", jobId, stageId });
       reused.add(stageId);

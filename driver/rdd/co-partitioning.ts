@@ -23,9 +23,11 @@ interface Decision {
 export class CoPartitioning {
   readonly #name: string;
   readonly #inputs: readonly Dataset[];
-  readonly #isCountExplicit: boolean;
-  readonly #decision: SharedResult<Decision>;
-  readonly #shuffles: readonly SharedResult<Shuffle>[];
+  readonly #requested: number | undefined;
+  readonly #beforeShuffle: Step | undefined;
+  readonly #shuffles = new Map<Dataset, SharedResult<Shuffle>>();
+  /** Made once, by the first job to get that far, since it fixes the partitions. */
+  #decision: Decision | undefined;
 
   /** `beforeShuffle` is applied to the inputs that are shuffled. */
   constructor(
@@ -34,43 +36,47 @@ export class CoPartitioning {
     requested: number | undefined,
     beforeShuffle?: Step,
   ) {
-    const { engine } = inputs[0];
     this.#name = name;
     this.#inputs = inputs;
-    this.#isCountExplicit = requested !== undefined;
-    this.#decision = new SharedResult(async (job) => {
-      const pipelines = await Promise.all(inputs.map((input) => input.resolve(job)));
-      // Left in place, the pieces of a join's hot partition would have to run as one task.
-      const counts = pipelines.map(({ isHashed, partitions }) =>
-        isHashed && !partitions.some(({ pieces }) => pieces) ? partitions.length : 0,
-      );
-      const [existing, wanted] = [Math.max(...counts), defaultPartitions(engine.settings, pipelines)];
-      const keepsExisting = counts.every((count) => count > 0) || existing * MAX_SHORTFALL >= wanted;
-      const partitions = requested ?? (keepsExisting ? existing : wanted);
-      return { partitions, isInPlace: counts.map((count) => count === partitions) };
-    });
-    this.#shuffles = inputs.map(
-      (input) =>
-        new SharedResult(async (job) => {
-          const [{ partitions }, pipeline] = await Promise.all([this.#decision.get(job), input.resolve(job)]);
-          const mapSide = beforeShuffle ? pipe(pipeline, beforeShuffle) : pipeline;
-          return runExchange(engine, job, mapSide, { name, partitions, partitioner: { kind: "hash" } });
-        }),
-    );
+    this.#requested = requested;
+    this.#beforeShuffle = beforeShuffle;
   }
 
   /** `shufflesAll` shuffles even the inputs that are in place. */
   async resolve(job: Job, shufflesAll = false): Promise<HashedInput[]> {
-    const { isInPlace } = await this.#decision.get(job);
+    const resolved = this.#decision ? [] : await Promise.all(this.#inputs.map((input) => input.resolve(job)));
+    const { partitions, isInPlace } = (this.#decision ??= this.#decide(resolved));
+    const isCountExplicit = this.#requested !== undefined;
     return Promise.all(
       this.#inputs.map(async (input, index) => {
-        if (isInPlace[index] && !shufflesAll) return { pipeline: await input.resolve(job) };
-        const shuffle = await this.#shuffles[index]!.get(job);
-        return {
-          shuffle,
-          pipeline: readShuffle(this.#name, shuffle, { isHashed: true, isCountExplicit: this.#isCountExplicit }),
-        };
+        if (isInPlace[index] && !shufflesAll) return { pipeline: resolved[index] ?? (await input.resolve(job)) };
+        const shuffle = await this.#shuffleOf(input, partitions).get(job);
+        return { shuffle, pipeline: readShuffle(this.#name, shuffle, { isHashed: true, isCountExplicit }) };
       }),
     );
+  }
+
+  #decide(pipelines: readonly Pipeline[]): Decision {
+    // Left in place, the pieces of a join's hot partition would have to run as one task.
+    const counts = pipelines.map(({ isHashed, partitions }) =>
+      isHashed && !partitions.some(({ pieces }) => pieces) ? partitions.length : 0,
+    );
+    const [existing, wanted] = [Math.max(...counts), defaultPartitions(this.#inputs[0]!.engine.settings, pipelines)];
+    const keepsExisting = counts.every((count) => count > 0) || existing * MAX_SHORTFALL >= wanted;
+    const partitions = this.#requested ?? (keepsExisting ? existing : wanted);
+    return { partitions, isInPlace: counts.map((count) => count === partitions) };
+  }
+
+  /** Both sides of a self-join read one shuffle. */
+  #shuffleOf(input: Dataset, partitions: number): SharedResult<Shuffle> {
+    const shuffle =
+      this.#shuffles.get(input) ??
+      new SharedResult(async (job) => {
+        const pipeline = await input.resolve(job);
+        const mapSide = this.#beforeShuffle ? pipe(pipeline, this.#beforeShuffle) : pipeline;
+        return runExchange(input.engine, job, mapSide, { name: this.#name, partitions, partitioner: { kind: "hash" } });
+      });
+    this.#shuffles.set(input, shuffle);
+    return shuffle;
   }
 }

@@ -1,8 +1,17 @@
 import type { Capture } from "../closures/shipper.js";
 import type { Engine, Job } from "../engine.js";
 import { SharedResult } from "../shared-result.js";
+import { yieldIfBusy } from "../yield-if-busy.js";
 import { pipeAll, startPipeline, storedPartitions, type Pipeline, type Step } from "./pipeline.js";
 import { storePipeline } from "./run-pipeline.js";
+
+/**
+ * A dataset with two readers is computed twice, so in `rdd = rdd.join(rdd)` the work doubles with each round. After
+ * this many such datasets, one on top of another, the next is stored.
+ */
+const MAX_REUSES = 2;
+/** A stage nests at most this many joins, unions and the like. That bounds the stack, and the tables that a task holds. */
+const MAX_DEPTH = 32;
 
 export interface Lineage {
   /** The user's call. Steps that only serve another call have none. */
@@ -13,15 +22,29 @@ export interface Lineage {
   readonly captures?: readonly Capture[];
   /** Given when the dataset is its one input with one more operator. */
   readonly step?: Step;
+  /** How many datasets' partitions unions have put side by side in this one, repeats included. Default: 1. */
+  readonly unionWidth?: number;
   /** Runs whatever stages must come first, or finds that they have run. */
   readonly resolve: (job: Job) => Promise<Pipeline>;
 }
 
-/** A node of an RDD's lineage. Whatever it has stored lives as long as it does. */
+/**
+ * A node of an RDD's lineage. Its shuffles and its cache live as long as it does.
+ *
+ * A lineage is a graph, but a task's recipe is a tree. Where the tree would grow too deep, or repeat itself too often,
+ * the dataset is stored as a checkpoint and the datasets above it start from there. A checkpoint lasts only while an
+ * action needs it, so the next action computes the rows again, as it does for any dataset that is not cached.
+ */
 export class Dataset {
   readonly engine: Engine;
   readonly lineage: Lineage;
   #cache: SharedResult<Pipeline> | undefined;
+  #checkpoint: SharedResult<Pipeline> | undefined;
+  /** The running actions whose lineage has this dataset, and those of them in which it has several readers. */
+  #actions = 0;
+  #reusingActions = 0;
+  /** What its readers share, for as long as it has several. */
+  #resolved: WeakMap<Job, Promise<Pipeline>> | undefined;
   #isSealed = false;
 
   constructor(engine: Engine, lineage: Lineage) {
@@ -33,13 +56,13 @@ export class Dataset {
     return this.#cache !== undefined;
   }
 
+  /** Whether its one reader may look through it to its inputs, and never resolve it. */
+  get mayBeSkipped(): boolean {
+    return !this.#cache && this.#reusingActions === 0;
+  }
+
   cache(): void {
-    this.#cache ??= new SharedResult(async (job) => {
-      const pipeline = await this.lineage.resolve(job);
-      const { partitions, stageIds } = await storePipeline(this.engine, job, pipeline, { name: "cache" });
-      const { isHashed, isCountExplicit } = pipeline;
-      return startPipeline("cached", storedPartitions(partitions), { parents: stageIds, isHashed, isCountExplicit });
-    });
+    this.#cache ??= this.#store("cache", "cached");
   }
 
   unpersist(): void {
@@ -56,13 +79,16 @@ export class Dataset {
       inputs: [this],
       captures: "fn" in operator ? [operator.fn] : [],
       step,
+      unionWidth: this.lineage.unionWidth,
       resolve: (job) => Dataset.#resolveRun(this, step, job),
     });
   }
 
-  async resolve(job: Job): Promise<Pipeline> {
-    await Promise.resolve(); // A lineage can be deeper than the stack.
-    return this.#cache ? this.#cache.get(job) : this.lineage.resolve(job);
+  resolve(job: Job): Promise<Pipeline> {
+    if (this.#reusingActions === 0) return this.#resolve(job);
+    const resolved = (this.#resolved ??= new WeakMap());
+    if (!resolved.has(job)) resolved.set(job, this.#resolve(job));
+    return resolved.get(job)!;
   }
 
   /**
@@ -70,21 +96,60 @@ export class Dataset {
    * sent fails the action before any task runs.
    */
   async prepare(job: Job): Promise<Pipeline> {
-    const unsealed = new Set<Dataset>([this]);
-    for (const dataset of unsealed)
-      for (const input of dataset.lineage.inputs) if (!input.#isSealed) unsealed.add(input);
-    await Promise.all(
-      [...unsealed].flatMap(({ lineage }) => lineage.captures ?? []).map((capture) => capture.parcel()),
-    );
+    const readers = countReaders(this);
+    for (const [dataset, count] of readers) dataset.#countAction(count > 1, 1);
+    job.defer(() => readers.forEach((count, dataset) => dataset.#countAction(count > 1, -1)));
+
+    const unsealed = [...readers.keys()].filter((dataset) => !dataset.#isSealed);
+    await Promise.all(unsealed.flatMap(({ lineage }) => lineage.captures ?? []).map((capture) => capture.parcel()));
     for (const dataset of unsealed) dataset.#isSealed = true;
     return this.resolve(job);
+  }
+
+  #countAction(isReused: boolean, change: 1 | -1): void {
+    this.#actions += change;
+    if (isReused) this.#reusingActions += change;
+    if (this.#actions > 0) return;
+    this.#checkpoint?.drop();
+    this.#checkpoint = this.#resolved = undefined;
+  }
+
+  async #resolve(job: Job): Promise<Pipeline> {
+    await yieldIfBusy(job.signal); // Awaiting also empties the stack, which a lineage can be deeper than.
+    const stored = this.#cache ?? this.#checkpoint;
+    if (stored) return stored.get(job);
+    const pipeline = await this.lineage.resolve(job);
+    await yieldIfBusy(job.signal);
+    if (this.lineage.inputs.length === 0) return pipeline;
+    const depth = pipeline.depth + (this.lineage.step ? 0 : 1);
+    const reuses = pipeline.reuses + (this.#reusingActions > 0 ? 1 : 0);
+    if (depth <= MAX_DEPTH && reuses <= MAX_REUSES) return { ...pipeline, depth, reuses };
+    return (this.#checkpoint ??= this.#store("checkpoint", "checkpoint")).get(job);
+  }
+
+  /** The names are those of the write and of the read, in the names of stages. */
+  #store(writeName: string, readName: string): SharedResult<Pipeline> {
+    return new SharedResult(async (job) => {
+      const pipeline = await this.lineage.resolve(job);
+      const { partitions, stageIds } = await storePipeline(this.engine, job, pipeline, { name: writeName });
+      const { isHashed, isCountExplicit } = pipeline;
+      return startPipeline(readName, storedPartitions(partitions), { parents: stageIds, isHashed, isCountExplicit });
+    });
   }
 
   /** Adds a whole run of steps at once. One at a time, the copying would grow with the square of its length. */
   static async #resolveRun(input: Dataset, last: Step, job: Job): Promise<Pipeline> {
     const steps = [last];
     let start = input;
-    for (; start.lineage.step && !start.isCached; start = start.lineage.inputs[0]!) steps.push(start.lineage.step);
+    for (; start.lineage.step && start.mayBeSkipped; start = start.lineage.inputs[0]!) steps.push(start.lineage.step);
     return pipeAll(await start.resolve(job), steps.reverse());
   }
+}
+
+/** Each dataset of a lineage, with how many times it is an input there. */
+function countReaders(root: Dataset): Map<Dataset, number> {
+  const readers = new Map([[root, 0]]);
+  for (const { lineage } of readers.keys())
+    for (const input of lineage.inputs) readers.set(input, (readers.get(input) ?? 0) + 1);
+  return readers;
 }

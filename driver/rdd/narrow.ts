@@ -1,3 +1,4 @@
+import type { StoredRows } from "../../function/protocol/segment.js";
 import { SharedResult } from "../shared-result.js";
 import type { StoredPartitions } from "../stored-partitions.js";
 import { Dataset } from "./dataset.js";
@@ -10,39 +11,82 @@ import {
   startPipeline,
   storedPartitions,
   storedSource,
+  type Pipeline,
 } from "./pipeline.js";
 import { storePipeline } from "./run-pipeline.js";
 
 // Datasets that rearrange partitions without a shuffle.
 
+/** A cartesian product with more partitions than this leaves out the empty ones. */
+const MAX_PLAIN_PRODUCT = 256;
+
+/**
+ * The partitions of each input in turn. In `rdd = rdd.filter(p).union(rdd.filter(q))` their number doubles with each
+ * round while the rows stay the same, so a union that has grown like that merges them back.
+ */
 export function union(inputs: readonly [Dataset, ...Dataset[]]): Dataset {
-  return new Dataset(inputs[0].engine, {
+  const { engine } = inputs[0];
+  const width = inputs.reduce((total, input) => total + widthOf(input), 0);
+  const merges = hasGrownExponentially(inputs, width);
+  return new Dataset(engine, {
     name: "union",
     inputs,
+    unionWidth: merges ? 1 : width,
     async resolve(job) {
-      const pipelines = await Promise.all(inputs.map((input) => input.resolve(job)));
-      return mergePipelines(
-        "union",
-        pipelines,
-        pipelines.flatMap(({ partitions }) => partitions),
-      );
+      const pipelines = await Promise.all(flattenUnions(inputs).map((input) => input.resolve(job)));
+      const partitions = pipelines.flatMap((pipeline) => pipeline.partitions);
+      const all = mergePipelines("union", pipelines, partitions);
+      if (!merges) return all;
+      return mergeNeighbours("union", all, Math.max(engine.settings.concurrency, Math.ceil(partitions.length / width)));
     },
   });
+}
+
+function widthOf({ lineage }: Dataset): number {
+  return lineage.unionWidth ?? 1;
+}
+
+/** Whether a union is wider than the square of the number of inputs that it and the unions beneath it were given. */
+function hasGrownExponentially(inputs: readonly Dataset[], width: number): boolean {
+  // Counting only when the width passes a power of two keeps a long chain of unions linear.
+  if (inputs.some((input) => Math.clz32(widthOf(input)) === Math.clz32(width))) return false;
+  const beneath = new Set(inputs);
+  let given = inputs.length;
+  for (const dataset of beneath) {
+    if (widthOf(dataset) === 1) continue;
+    const { name, inputs } = dataset.lineage;
+    if (name === "union") given += inputs.length;
+    for (const input of inputs) beneath.add(input);
+  }
+  return width > given ** 2;
+}
+
+/** `a.union(b).union(c)` is one union of three. One at a time, the copying would grow with the square of their number. */
+function flattenUnions(inputs: readonly Dataset[]): Dataset[] {
+  const flat: Dataset[] = [];
+  const waiting = inputs.toReversed();
+  for (let next = waiting.pop(); next; next = waiting.pop()) {
+    const isPlainUnion = next.lineage.name === "union" && widthOf(next) > 1 && next.mayBeSkipped;
+    if (isPlainUnion) for (const input of next.lineage.inputs.toReversed()) waiting.push(input);
+    else flat.push(next);
+  }
+  return flat;
 }
 
 export function coalesce(input: Dataset, count: number): Dataset {
   return new Dataset(input.engine, {
     name: "coalesce",
     inputs: [input],
-    async resolve(job) {
-      const pipeline = await input.resolve(job);
-      const { length } = pipeline.partitions;
-      const partitions = evenSlices(length, Math.min(length, count)).map(([start, end]) =>
-        concatPartitions(pipeline.partitions.slice(start, end)),
-      );
-      return { ...mergePipelines("coalesce", [pipeline], partitions), isCountExplicit: true };
-    },
+    resolve: async (job) => mergeNeighbours("coalesce", await input.resolve(job), count),
   });
+}
+
+function mergeNeighbours(name: string, pipeline: Pipeline, count: number): Pipeline {
+  const { length } = pipeline.partitions;
+  const partitions = evenSlices(length, Math.min(length, count)).map(([start, end]) =>
+    concatPartitions(pipeline.partitions.slice(start, end)),
+  );
+  return { ...mergePipelines(name, [pipeline], partitions), isCountExplicit: true };
 }
 
 /** The input is stored first. Counting it and then computing it again could give two different sets of rows. */
@@ -53,6 +97,7 @@ export function zipWithIndex(input: Dataset): Dataset {
     name: "zipWithIndex",
     inputs: [input],
     exchange: "stored and counted",
+    unionWidth: input.lineage.unionWidth,
     async resolve(job) {
       const { partitions, stageIds, isCountExplicit } = await stored.get(job);
       let rows = 0;
@@ -68,15 +113,19 @@ export function zipWithIndex(input: Dataset): Dataset {
 
 /** Both sides are stored first, so each row is computed once however many partitions it meets. */
 export function cartesian(left: Dataset, right: Dataset): Dataset {
-  const stored = [storeOnce(left, "cartesian"), storeOnce(right, "cartesian")] as const;
+  const storedLeft = storeOnce(left, "cartesian");
+  const storedRight = right === left ? storedLeft : storeOnce(right, "cartesian");
   return new Dataset(left.engine, {
     name: "cartesian",
     inputs: [left, right],
     exchange: "stored",
     async resolve(job) {
-      const [lefts, rights] = await Promise.all([stored[0].get(job), stored[1].get(job)]);
-      const partitions = lefts.partitions.flatMap((a) =>
-        rights.partitions.map((b) =>
+      const [lefts, rights] = await Promise.all([storedLeft.get(job), storedRight.get(job)]);
+      // A chain of products would multiply the partitions with each link, however few rows there were.
+      const isLarge = lefts.partitions.length * rights.partitions.length > MAX_PLAIN_PRODUCT;
+      const [as, bs] = [lefts, rights].map(({ partitions }) => (isLarge ? withoutEmpty(partitions) : partitions));
+      const partitions = as!.flatMap((a) =>
+        bs!.map((b) =>
           partitionOf(
             { kind: "cartesian", left: storedSource(a), right: storedSource(b) },
             a.bytes * b.rows + b.bytes * a.rows,
@@ -86,6 +135,12 @@ export function cartesian(left: Dataset, right: Dataset): Dataset {
       return startPipeline("cartesian", partitions, { parents: [...lefts.stageIds, ...rights.stageIds] });
     },
   });
+}
+
+/** It keeps one if all are empty. */
+function withoutEmpty(partitions: readonly StoredRows[]): readonly StoredRows[] {
+  const filled = partitions.filter(({ rows }) => rows > 0);
+  return filled.length > 0 ? filled : partitions.slice(0, 1);
 }
 
 function storeOnce(

@@ -24,6 +24,10 @@ export interface Pipeline {
   readonly isHashed: boolean;
   /** The user chose the number of partitions, so each gets a task of its own. */
   readonly isCountExplicit: boolean;
+  /** The most datasets other than plain steps, such as joins and unions, on one way down to data that exists. */
+  readonly depth: number;
+  /** The most datasets with several readers on one such way. */
+  readonly reuses: number;
 }
 
 /** An operator, with the ID under which accumulators count it. */
@@ -44,6 +48,8 @@ export function startPipeline(name: string, partitions: readonly Partition[], re
     joins: [],
     isHashed: false,
     isCountExplicit: false,
+    depth: 0,
+    reuses: 0,
     ...rest,
   };
 }
@@ -71,7 +77,9 @@ export function mergePipelines(name: string, inputs: readonly Pipeline[], partit
     operators: new Map(inputs.flatMap(({ operators }) => [...operators])),
     names: [...new Set(inputs.flatMap(({ names }) => names)), name],
     parents: [...new Set(inputs.flatMap(({ parents }) => parents))],
-    joins: inputs.flatMap(({ joins }) => joins),
+    joins: [...new Set(inputs.flatMap(({ joins }) => joins))],
+    depth: inputs.reduce((most, { depth }) => Math.max(most, depth), 0),
+    reuses: inputs.reduce((most, { reuses }) => Math.max(most, reuses), 0),
     isCountExplicit: inputs.some(({ isCountExplicit }) => isCountExplicit),
   });
 }

@@ -34,7 +34,10 @@ export async function runPipeline<S extends Sink<Capture>>(
   const sinkTakesPieces = sink.kind !== "shuffle" || sink.partitioner.kind === "hash";
   const { tasks, changes } = planTasks(pipeline, partitions, sinkTakesPieces, engine.settings);
   const calls = [...pipeline.operators.values()].flatMap((operator) => ("limits" in operator ? [operator] : []));
-  const maxTasks = Math.min(engine.settings.concurrency, ...calls.map(({ limits }) => limits.maxTasks ?? Infinity));
+  const maxTasks = calls.reduce(
+    (most, { limits }) => Math.min(most, limits.maxTasks ?? Infinity),
+    engine.settings.concurrency,
+  );
   const isRated = calls.some(({ limits }) => limits.ratePerSecond !== undefined);
   const parallelTasks = isRated ? Math.min(maxTasks, tasks.length) : maxTasks;
   const operators = new Map(

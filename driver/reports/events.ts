@@ -61,6 +61,8 @@ export type RunEvent =
       readonly jobId: number;
       readonly text: string;
       readonly decisions: readonly PlanDecision[];
+      /** The plan keeps its text, and these decisions follow its earlier ones. */
+      readonly isAddition?: boolean;
     }
   | {
       readonly type: "stageStarted";

@@ -90,7 +90,10 @@ export class Run {
         this.runningJobs.delete(job);
         return;
       case "planDescribed":
-        job.plan = { text: entry.text, decisions: entry.decisions };
+        job.plan =
+          entry.isAddition && job.plan
+            ? { text: job.plan.text, decisions: job.plan.decisions.concat(entry.decisions) }
+            : { text: entry.text, decisions: entry.decisions };
         return;
       case "stageStarted": {
         const stage = startStage(entry, new Meter(this.header.executor.memoryBytes, job.meter));

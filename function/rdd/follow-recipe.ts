@@ -5,7 +5,7 @@ import type { Batches } from "./batches.js";
 import { hashJoin } from "./hash-join.js";
 import { cartesian, readSource } from "./read-source.js";
 
-/** Each operator adds a few frames to the stack, so a long chain of them is broken this often. */
+/** Each operator adds a few frames to the stack, so a long chain of them is broken this often, and where recipes nest. */
 const STEPS_PER_STACK = 256;
 
 /** The rows of one partition. All its operators run in one pass, each batch going through them while it is in cache. */
@@ -25,11 +25,12 @@ export async function* followRecipe({ source, steps, pass }: Recipe, plan: RddPl
 }
 
 function open(source: Source, plan: RddPlan, task: Task): Batches {
+  const follow = (part: Recipe): Batches => onFreshStack(followRecipe(part, plan, task));
   switch (source.kind) {
     case "concat":
-      return concat(source.parts.map((part) => followRecipe(part, plan, task)));
+      return concat(source.parts.map(follow));
     case "join": {
-      const sides = { left: followRecipe(source.left, plan, task), right: followRecipe(source.right, plan, task) };
+      const sides = { left: follow(source.left), right: follow(source.right) };
       return hashJoin(sides, { duties: source.duties, build: source.build, task });
     }
     case "cartesian":

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { emptyTask, launchRate } from "./overheads.js";
+import { planRdds } from "./plan-rdds.js";
 import { megabytes, round, runMeasured } from "./run-measured.js";
 import { SCENARIOS } from "./simulation/simulate.js";
 import { compareTpch } from "./tpch.js";
@@ -60,6 +61,7 @@ const BENCHMARKS = {
   task: () => emptyTask(options.runs),
   launch: () => launchRate(options.runs),
   closures: async () => (await import("./closures.js")).benchClosures(),
+  "plan-rdds": () => planRdds(options.runs),
   simulation: simulations,
   localstack: async () => (await import("./on-localstack.js")).onLocalStack(options),
 };

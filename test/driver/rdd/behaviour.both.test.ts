@@ -152,12 +152,11 @@ describe("stages", () => {
     expect(await pairs.cache().join(pairs.distinct()).explainString()).toMatchInlineSnapshot(`
       "join
       +- Exchange by hash of key, unless already so
-         +- keyBy (cached)
+         +- keyBy (cached) [1]
          |  +- range
          +- distinct
             +- Exchange by hash of key, unless already so; combined first
-               +- keyBy
-                  +- range"
+               +- keyBy [1], as above"
     `);
   });
 });

@@ -57,6 +57,16 @@ describe("a split join gives the rows of an unsplit one", () => {
     expect(rowsOfLargest(split())).toBeLessThan(rowsOfLargest(whole()));
   });
 
+  test("a hot dataset joined with itself, which is shuffled once", async () => {
+    const { hot } = sides(split());
+    expect(await digest(hot.fullOuterJoin(hot))).toEqual(
+      await digest(sides(whole()).hot.fullOuterJoin(sides(whole()).hot)),
+    );
+    const { stages } = split().jobs().at(-1)!;
+    expect(stages.filter(({ name }) => name.startsWith("range"))).toHaveLength(1);
+    expect(largestShare(stages.at(-1), 1)).toBeLessThan(2 * 250);
+  });
+
   test.each([
     ["a side that is already partitioned by key", ({ single, even }) => single.join(even.reduceByKey((a) => a))],
     [
