@@ -129,7 +129,12 @@ class PathSearch implements RawListing {
   }
 
   #foldersOf(isWanted: (location: Location) => boolean): Set<Location> {
-    return new Set([...this.#found.keys()].filter(isWanted).map(parentOf));
+    const folders = new Set<Location>();
+    for (const location of this.#found.keys()) {
+      const folder = parentOf(location);
+      if (!folders.has(folder) && isWanted(location)) folders.add(folder);
+    }
+    return folders;
   }
 
   /** Walks down a glob one folder at a time, so that only what can match is listed. */

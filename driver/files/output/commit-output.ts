@@ -26,8 +26,8 @@ type Progress = "publishing" | "deciding" | "committed";
 /**
  * Makes staged files part of a folder. Commits to one folder take turns, and each has one atomic commit point. If it
  * removes files, that is the change of its marker to `committed`. If not, it is the removal of the marker: the very
- * last step, so that an append whose driver died was never committed, and can be run again. Cancelling
- * undoes a commit up to that point, and that is also what SIGINT and SIGTERM do.
+ * last step, so that an append whose driver died was never committed, and can be run again. Cancelling, as SIGINT
+ * and SIGTERM do, undoes a commit that has not reached its commit point.
  */
 export async function commitOutput(store: ObjectStore, change: Change, signal: AbortSignal): Promise<void> {
   const { lock, existing } = await begin(store, change, signal);
@@ -59,12 +59,9 @@ async function begin(
   for (;;) {
     const lock = await takeLock(store, folder, writeId, signal);
     try {
-      const [existing] = await Promise.all([
-        listAlone(store, lock, signal),
-        sweepStaging(store, folder).catch(() => undefined),
-      ]);
+      const existing = await listAlone(store, lock, signal);
       if (!existing) continue;
-      const removals = await change.plan(existing);
+      const [removals] = await Promise.all([change.plan(existing), sweepStaging(store, folder).catch(() => undefined)]);
       throwIfCancelled(signal);
       const hadSuccessMarker = existing.some(({ relativePath }) => relativePath === SUCCESS_MARKER);
       await lock.update({ phase: "publishing", removals, hadSuccessMarker });

@@ -335,9 +335,12 @@ describe.each([disk, onS3(s3)])("on $name", (place) => {
     const writeId = "0123456789abcdef";
 
     /** A folder whose driver died after this many of its steps. */
-    async function interrupted(steps: number, replaced: "all" | [] = "all", files = {}) {
+    async function interrupted(steps: number, replaced: "all" | [] = "all", files = {}, subfolder = "") {
       const { store } = place;
-      const out = await place.folder({ ...OLD, "part-00001": "older", ...files });
+      const out = (await place.folder()) + subfolder;
+      for (const [name, text] of Object.entries({ ...OLD, "part-00001": "older", ...files })) {
+        await store.write(`${out}/${name}`, Buffer.from(text));
+      }
       const stage = (text: string, at: number) =>
         copyInto(store.stage(`${out}/part-0000${at}-${writeId}.txt`, { folder: out, writeId }), [Buffer.from(text)]);
       const additions = await Promise.all(NEW.map(stage));
@@ -366,6 +369,13 @@ describe.each([disk, onS3(s3)])("on $name", (place) => {
       const old = ["old", "older"];
       await expectRows(await interrupted(steps), steps < 3 ? old : NEW, NEW);
       await expectRows(await interrupted(steps, []), steps < 3 ? old : [...NEW, ...old], [...NEW, ...old]);
+    });
+
+    test("is not swept by a write to a folder above it", async () => {
+      const { store } = place;
+      const out = await interrupted(2, "all", {}, "/k=1");
+      await writeLater(HOURS_MS, store, out.slice(0, -4), ["k=2/next"], { mode: "append", ...BY_K });
+      expect(await read(store, out)).toEqual(NEW);
     });
 
     test("is undone if its staged files have expired", async () => {
