@@ -39,6 +39,10 @@ export class SharedResult<T> {
     this.#compute = compute;
   }
 
+  get isStarted(): boolean {
+    return this.#current !== undefined;
+  }
+
   async get(job: Job): Promise<T> {
     job.signal.throwIfAborted();
     const computation = (this.#current ??= this.#start(job));
@@ -112,8 +116,7 @@ export class SharedResult<T> {
         if (--computation.waiting > 0) return reject(job.signal.reason as Error);
         if (this.#current === computation) this.#current = undefined;
         computation.isDropped = true;
-        // It may be waiting for another in turn, and such a chain can be longer than the stack.
-        queueMicrotask(() => computation.cancel.abort(job.signal.reason));
+        computation.cancel.abort(job.signal.reason);
       };
       job.signal.addEventListener("abort", giveUp, { once: true });
       void computation.promise.then(resolve, reject).finally(() => job.signal.removeEventListener("abort", giveUp));

@@ -1,6 +1,5 @@
 import type { BuiltInCombiner, Partitioner } from "../../function/protocol/rdd-work.js";
 import type { Capture } from "../closures/shipper.js";
-import { SharedResult } from "../shared-result.js";
 import { CoPartitioning } from "./co-partitioning.js";
 import { Dataset } from "./dataset.js";
 import { readShuffle, runExchange } from "./exchange.js";
@@ -72,14 +71,14 @@ export function hashPartition(input: Dataset, partitions: number): Dataset {
 
 /** A shuffle after which nothing is known of where a key is. */
 export function scatter(input: Dataset, name: string, partitions: number, partitioner: Partitioner<Capture>): Dataset {
-  const shuffle = new SharedResult(async (job) =>
-    runExchange(input.engine, job, await input.resolve(job), { name, partitions, partitioner }),
+  const shuffle = input.computeOnce((job, pipeline) =>
+    runExchange(input.engine, job, pipeline, { name, partitions, partitioner }),
   );
   return new Dataset(input.engine, {
     name,
     inputs: [input],
     exchange: `${"fn" in partitioner ? "by the given function" : "round robin"}, into ${partitions}`,
     captures: "fn" in partitioner ? [partitioner.fn] : [],
-    resolve: async (job) => readShuffle(name, await shuffle.get(job), { isHashed: false, isCountExplicit: true }),
+    resolve: async (job) => readShuffle(name, await shuffle(job), { isHashed: false, isCountExplicit: true }),
   });
 }

@@ -92,6 +92,18 @@ export class Dataset {
   }
 
   /**
+   * Something that is computed from this dataset once, such as a shuffle. The job that asks first runs the stages
+   * beneath it. Otherwise each such computation of a loop would go down the whole lineage to wait for them.
+   */
+  computeOnce<T>(compute: (job: Job, pipeline: Pipeline) => Promise<T>): (job: Job) => Promise<T> {
+    const result = new SharedResult(async (job) => compute(job, await this.resolve(job)));
+    return async (job) => {
+      if (!result.isStarted) await this.resolve(job);
+      return result.get(job);
+    };
+  }
+
+  /**
    * Where an action starts. It copies what every function of the lineage captures, at once, so that one which cannot be
    * sent fails the action before any task runs.
    */
@@ -117,9 +129,11 @@ export class Dataset {
   async #resolve(job: Job): Promise<Pipeline> {
     await yieldIfBusy(job.signal); // Awaiting also empties the stack, which a lineage can be deeper than.
     const stored = this.#cache ?? this.#checkpoint;
-    if (stored) return stored.get(job);
+    if (stored?.isStarted) return stored.get(job);
     const pipeline = await this.lineage.resolve(job);
     await yieldIfBusy(job.signal);
+    // As in `computeOnce`, a cache starts only when the stages beneath it have run.
+    if (this.#cache) return this.#cache.get(job);
     if (this.lineage.inputs.length === 0) return pipeline;
     const depth = pipeline.depth + (this.lineage.step ? 0 : 1);
     const reuses = pipeline.reuses + (this.#reusingActions > 0 ? 1 : 0);

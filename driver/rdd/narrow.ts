@@ -1,5 +1,5 @@
 import type { StoredRows } from "../../function/protocol/segment.js";
-import { SharedResult } from "../shared-result.js";
+import type { Job } from "../engine.js";
 import type { StoredPartitions } from "../stored-partitions.js";
 import { Dataset } from "./dataset.js";
 import { evenSlices } from "./even-slices.js";
@@ -99,7 +99,7 @@ export function zipWithIndex(input: Dataset): Dataset {
     exchange: "stored and counted",
     unionWidth: input.lineage.unionWidth,
     async resolve(job) {
-      const { partitions, stageIds, isCountExplicit } = await stored.get(job);
+      const { partitions, stageIds, isCountExplicit } = await stored(job);
       let rows = 0;
       const firstIndexes = partitions.map((partition) => (rows += partition.rows) - partition.rows);
       const pipeline = startPipeline("zipWithIndex", storedPartitions(partitions), {
@@ -120,7 +120,7 @@ export function cartesian(left: Dataset, right: Dataset): Dataset {
     inputs: [left, right],
     exchange: "stored",
     async resolve(job) {
-      const [lefts, rights] = await Promise.all([storedLeft.get(job), storedRight.get(job)]);
+      const [lefts, rights] = await Promise.all([storedLeft(job), storedRight(job)]);
       // A chain of products would multiply the partitions with each link, however few rows there were.
       const isLarge = lefts.partitions.length * rights.partitions.length > MAX_PLAIN_PRODUCT;
       const [as, bs] = [lefts, rights].map(({ partitions }) => (isLarge ? withoutEmpty(partitions) : partitions));
@@ -146,12 +146,9 @@ function withoutEmpty(partitions: readonly StoredRows[]): readonly StoredRows[] 
 function storeOnce(
   input: Dataset,
   name: string,
-): SharedResult<StoredPartitions & { readonly isCountExplicit: boolean }> {
-  return new SharedResult(async (job) => {
-    const pipeline = await input.resolve(job);
-    return {
-      ...(await storePipeline(input.engine, job, pipeline, { name })),
-      isCountExplicit: pipeline.isCountExplicit,
-    };
-  });
+): (job: Job) => Promise<StoredPartitions & { readonly isCountExplicit: boolean }> {
+  return input.computeOnce(async (job, pipeline) => ({
+    ...(await storePipeline(input.engine, job, pipeline, { name })),
+    isCountExplicit: pipeline.isCountExplicit,
+  }));
 }

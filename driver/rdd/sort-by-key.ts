@@ -1,6 +1,5 @@
 import { compareKeys } from "../../function/protocol/keys/compare-keys.js";
 import type { KeySample, RangeBound } from "../../function/protocol/rdd-work.js";
-import { SharedResult } from "../shared-result.js";
 import { Dataset } from "./dataset.js";
 import { defaultPartitions, readShuffle, runExchange } from "./exchange.js";
 import { pipe } from "./pipeline.js";
@@ -16,8 +15,7 @@ const MIN_SAMPLES_PER_INPUT = 8;
 /** Samples the keys, shuffles rows into ranges of about equal size, and sorts each range. */
 export function sortByKey(input: Dataset, name: string, ascending: boolean, requested: number | undefined): Dataset {
   const { engine } = input;
-  const shuffle = new SharedResult(async (job) => {
-    const pipeline = await input.resolve(job);
+  const shuffle = input.computeOnce(async (job, pipeline) => {
     const partitions = requested ?? defaultPartitions(engine.settings, [pipeline]);
     const wanted = Math.min(MAX_SAMPLES, Math.max(MIN_SAMPLES, SAMPLES_PER_PARTITION * partitions));
     const size = Math.max(MIN_SAMPLES_PER_INPUT, Math.ceil(wanted / pipeline.partitions.length));
@@ -33,7 +31,7 @@ export function sortByKey(input: Dataset, name: string, ascending: boolean, requ
     inputs: [input],
     exchange: "by range of key, after sampling",
     async resolve(job) {
-      const ranges = readShuffle(name, await shuffle.get(job), {
+      const ranges = readShuffle(name, await shuffle(job), {
         isHashed: false,
         isCountExplicit: requested !== undefined,
       });

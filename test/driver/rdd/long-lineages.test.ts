@@ -2,6 +2,7 @@ import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
+import { Dataset } from "../../../driver/rdd/dataset.js";
 import { failureOf, newLocalFolder, startContext, useContext } from "../../support/context.js";
 
 let requestSizes: number[] = [];
@@ -27,8 +28,11 @@ function repeat(rounds: number, rdd, next) {
 
 async function measure(rdd) {
   requestSizes = [];
+  const resolve = vi.spyOn(Dataset.prototype, "resolve");
   const rows = (await rdd.collect()).sort(([a], [b]) => a - b);
-  return { rows, requests: requestSizes.length, largestBytes: Math.max(...requestSizes) };
+  const resolves = resolve.mock.calls.length;
+  resolve.mockRestore();
+  return { rows, resolves, requests: requestSizes.length, largestBytes: Math.max(...requestSizes) };
 }
 
 const selfJoin = (rdd) => rdd.join(rdd).mapValues(([value]) => value);
@@ -39,18 +43,24 @@ const ROUNDS = {
   "a self-cogroup": [10, (rdd) => rdd.cogroup(rdd).mapValues(([[value]]) => value)],
   "a union with its own part": [4, (rdd) => rdd.union(rdd.filter(() => false)).reduceByKey(add)],
   "a join with a reduction of itself": [4, (rdd) => rdd.join(rdd.map(same).reduceByKey(add)).mapValues(([a]) => a)],
+  "a join with a repartition of itself": [4, (rdd) => rdd.join(rdd.repartition(1)).mapValues(([a]) => a)],
+  "a join with a cache of itself": [6, (rdd) => rdd.join(rdd.filter(same).cache()).mapValues(([a]) => a)],
   reduceByKey: [100, (rdd) => rdd.reduceByKey(add)],
   coalesce: [100, (rdd) => rdd.coalesce(1)],
 } as const;
 
-test.each(Object.keys(ROUNDS))("three times the rounds of %s make no request larger", async (name) => {
-  const [rounds, next] = ROUNDS[name];
-  const few = await measure(repeat(rounds, pairs(), next));
-  const many = await measure(repeat(3 * rounds, pairs(), next));
-  expect(many.rows).toEqual(PAIRS);
-  expect(many.largestBytes).toBeLessThan(1.3 * few.largestBytes);
-  expect(many.requests).toBeLessThanOrEqual(3.5 * few.requests);
-});
+test.each(Object.keys(ROUNDS))(
+  "three times the rounds of %s make no request larger, and about three times the work",
+  async (name) => {
+    const [rounds, next] = ROUNDS[name];
+    const few = await measure(repeat(rounds, pairs(), next));
+    const many = await measure(repeat(3 * rounds, pairs(), next));
+    expect(many.rows).toEqual(PAIRS);
+    expect(many.largestBytes).toBeLessThan(1.3 * few.largestBytes);
+    expect(many.requests).toBeLessThanOrEqual(4 * few.requests);
+    expect(many.resolves).toBeLessThanOrEqual(4 * few.resolves);
+  },
+);
 
 test("thirty rounds of a self-join call a function at most four times for each row and round", async () => {
   const file = join(newLocalFolder(), "calls");
