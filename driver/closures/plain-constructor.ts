@@ -64,7 +64,8 @@ class ConstructorWalk {
   readonly #node: AnyNode;
   readonly #text: string;
   /** Whether each parameter and local variable holds an inert value. */
-  readonly #locals = new Map<string, boolean>();
+  #locals = new Map<string, boolean>();
+  #isInCallback = false;
   /** Any other `#name` is a method or an accessor. */
   readonly #privateFields = new Set<string>();
   #scopes: readonly Scope[] | undefined;
@@ -112,6 +113,8 @@ class ConstructorWalk {
         this.#checkStatement(node.consequent);
         if (node.alternate) this.#checkStatement(node.alternate);
         return;
+      case "ReturnStatement":
+        return node.argument ? this.#refuse(node) : undefined;
       case "EmptyStatement":
         return;
       default:
@@ -153,7 +156,7 @@ class ConstructorWalk {
       case "BinaryExpression":
         return this.#needInert([node.left, node.right]);
       case "SpreadElement":
-        return this.#needInert([node.argument]);
+        return holdsOnlyPrimitives(this.#resolve(node.argument)) || this.#needInert([node.argument]);
       case "UnaryExpression":
         return node.operator === "delete" ? this.#refuse(node) : this.#needInert([node.argument]);
       case "MemberExpression":
@@ -162,6 +165,7 @@ class ConstructorWalk {
           return this.#fields.get(this.#fieldOf(node) ?? "") ?? this.#refuse(node);
         return this.#needInert(node.computed ? [node.object, node.property] : [node.object]);
       case "AssignmentExpression": {
+        if (this.#isInCallback) this.#refuse(node);
         const isInert = node.operator === "=" ? this.#isInert(node.right) : this.#needInert([node.left, node.right]);
         this.#assign(node.left, isInert, node);
         return isInert;
@@ -180,7 +184,10 @@ class ConstructorWalk {
     if (callee.type === "Super") return !this.#needInert(args);
     const called = this.#resolve(callee);
     if (called === Object.assign && args[0]?.type === "ThisExpression") return !this.#needInert(args.slice(1));
-    if (!args.every((argument) => this.#isInert(argument))) this.#refuse(node);
+    const maps = called === Array.from || (callee.type === "MemberExpression" && keyOf(callee) === "map");
+    const isInert = (argument: AnyNode): boolean =>
+      (maps && this.#isInertCallback(argument)) || this.#isInert(argument);
+    if (!args.every(isInert)) this.#refuse(node);
     if (PURE_FUNCTIONS.has(called)) return true;
     if (node.type === "NewExpression" && this.#mayConstruct(called)) {
       checkClass(called, new Map(), this.#callers);
@@ -188,6 +195,17 @@ class ConstructorWalk {
     }
     const isMethod = callee.type === "MemberExpression" && callee.object.type !== "ThisExpression";
     return (isMethod && this.#isInert(callee.object) && this.#isInert(callee)) || this.#refuse(node);
+  }
+
+  /** Such as `(x) => x * 2`. It runs many times, so it may assign nothing: one run could undo what the next relies on. */
+  #isInertCallback(node: AnyNode): boolean {
+    if (node.type !== "ArrowFunctionExpression" || node.async || !node.expression) return false;
+    const [outer, wasInCallback] = [this.#locals, this.#isInCallback];
+    [this.#locals, this.#isInCallback] = [new Map(outer), true];
+    for (const param of node.params) this.#assign(param, true);
+    const isInert = this.#isInert(node.body);
+    [this.#locals, this.#isInCallback] = [outer, wasInCallback];
+    return isInert;
   }
 
   /** Another class of the user's is constructed with its real prototype, so that must have no setter or built-in part. */
@@ -272,7 +290,18 @@ class ConstructorWalk {
   }
 }
 
-function dataOf(owner: object, key: string): unknown {
+function dataOf(owner: object, key: PropertyKey): unknown {
   const property = Object.getOwnPropertyDescriptor(owner, key);
   return property && "value" in property ? property.value : UNRESOLVED;
+}
+
+/** Whether spreading a value, as in `{ ...DEFAULTS, ...options }`, runs no code and shares no object with it. */
+function holdsOnlyPrimitives(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || types.isProxy(value)) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  if (prototype !== Object.prototype && prototype !== Array.prototype) return false;
+  return Reflect.ownKeys(value).every((key) => {
+    const item = dataOf(value, key);
+    return item !== UNRESOLVED && Object(item) !== item;
+  });
 }

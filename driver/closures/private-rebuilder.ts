@@ -9,12 +9,16 @@ type Class = new (...args: unknown[]) => object;
 
 /**
  * Given for every parameter, so that a constructor can take it apart, spread it or add it up on the way to a field.
- * Each property and each call gives it again. As a list it is empty, and as a number 0.
+ * Each property and each call gives it again. As a list it is empty, as a number 0, and it is no RegExp.
  */
 const BLANK: unknown = new Proxy(
   withoutProperties(() => undefined),
   {
-    get: (_, key) => (key === Symbol.toPrimitive ? () => 0 : key === Symbol.iterator ? () => [].values() : BLANK),
+    get(_, key) {
+      if (key === Symbol.toPrimitive) return () => 0;
+      if (key === Symbol.iterator) return () => [].values();
+      return key === Symbol.match ? undefined : BLANK;
+    },
     apply: () => BLANK,
   },
 );

@@ -37,21 +37,30 @@ export function findChanges(mentions: readonly AnyNode[], { parents, text }: Par
   function follow(node: AnyNode, path: Path): void {
     const parent = parents.get(node)!;
     if (parent.type === "ChainExpression") follow(parent, path);
+    else if (parent.type === "ConditionalExpression" && parent.test !== node) follow(parent, path);
     else if (parent.type === "MemberExpression" && parent.object === node) followMember(parent, path);
     else if (parent.type === "BinaryExpression" && parent.operator === "in") tests.push(parent);
     else if (parent.type === "CallExpression" && parent.arguments[0] === node) {
       if (CHANGING_CALL.test(text.slice(parent.callee.start, parent.callee.end))) changes.push({ path });
-    } else if (parent.type === "VariableDeclarator" && parent.init === node && parent.id.type === "Identifier") {
-      const { id } = parent;
+    } else if (parent.type === "VariableDeclarator" && parent.init === node) {
       const declaration = parents.get(parent) as AnyNode & { kind: string };
-      if (declaration.kind !== "const" && !reads.includes(node)) return;
-      const block = parents.get(declaration)!;
-      for (const use of parents.keys()) {
-        if (use.type !== "Identifier" || use.name !== id.name || use.start < parent.end || !contains(block, use))
-          continue;
-        aliases.push(use);
-        follow(use, path);
-      }
+      if (declaration.kind === "const" || reads.includes(node)) followLocal(parent.id, parent, path);
+    }
+  }
+
+  /** Follows the uses of the names that `const out = state.out` or `const { out } = state` declares. */
+  function followLocal(target: AnyNode, declarator: AnyNode, path: Path): void {
+    if (target.type === "ObjectPattern") {
+      for (const part of target.properties)
+        if (part.type === "Property") followLocal(part.value, declarator, [...path, keyOf(part)]);
+    }
+    if (target.type !== "Identifier") return;
+    const block = parents.get(parents.get(declarator)!)!;
+    for (const use of parents.keys()) {
+      if (use.type !== "Identifier" || use.name !== target.name || use.start < declarator.end || !contains(block, use))
+        continue;
+      aliases.push(use);
+      follow(use, path);
     }
   }
 

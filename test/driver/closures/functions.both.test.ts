@@ -324,6 +324,7 @@ describe("warnings", () => {
     const [state, gone, merged, lists, swapped] = [{ n: 0 }, { k: 1 }, {}, {}, { a: 1 }];
     const [last, counts, tallies, best, groups] = [new Map(), new Map(), new Map(), new Map(), new Map()];
     const [seen, day, bins, stats] = [new Set(), new Date(0), new Int32Array(9), new Stats()];
+    const [report, odd] = [{ errors: [] as number[] }, [] as number[]];
     const changers = {
       out: (x) => out.push(x),
       spread: (x) => Array.prototype.push.apply(spread, [x]),
@@ -351,6 +352,11 @@ describe("warnings", () => {
       day: (x) => day.setUTCDate(x),
       bins: (x) => (bins[x] += 1),
       stats: (x) => stats.record(x),
+      report(x) {
+        const { errors } = report;
+        errors.push(x);
+      },
+      odd: (x) => (x % 2 ? odd : []).push(x),
     };
     expect(await warnedOf(Object.values(changers))).toEqual(Object.keys(changers));
   });

@@ -154,6 +154,25 @@ describe("an instance with #private fields is rebuilt on the driver", () => {
     expect([copy.tag, copy.history(), copy.shift(10)]).toEqual(["t5", [0, [1, "5 m"]], [16, 4, 9, 9, 1, 2]]);
   });
 
+  test("if its fields are made of defaults, a pattern or a mapped list", () => {
+    class Grid {
+      #options: object;
+      #pattern: RegExp;
+      #cells: number[][] = [];
+      constructor(options: object, pattern: string, sizes: number[]) {
+        this.#options = { ...LIMITS, ...options };
+        this.#pattern = new RegExp(pattern);
+        if (sizes.length === 0) return;
+        this.#cells = sizes.map((length) => Array.from({ length }, (_, i) => i * LIMITS.step));
+      }
+      read() {
+        return [this.#options, this.#pattern, this.#cells];
+      }
+    }
+    const [copy] = roundTrip([new Grid({ wrap: true }, "a+", [1, 2])]);
+    expect(copy!.read()).toEqual([{ step: 2, wrap: true }, /a+/, [[0], [0, 2]]]);
+  });
+
   test("with the contents of the built-in class that it extends", () => {
     class Failure extends Error {
       #status: number;
@@ -204,6 +223,7 @@ describe("an instance with #private fields is rebuilt on the driver", () => {
       yield touch();
     },
   };
+  const shared = { list: [0] };
   class Loud {
     constructor() {
       touch();
@@ -232,6 +252,11 @@ describe("an instance with #private fields is rebuilt on the driver", () => {
     ["noisy", class { #a = [...noisy]; a = this.#a; }],
     ["this.#a", class { #a: unknown = noisy; a = this.#a + ""; constructor() { this.#a = 1; } }],
     ["[1].map(touch)", class { #a = [1].map(touch); a = this.#a; }],
+    ["touch()", class { #a = [1].map(() => touch()); a = this.#a; }],
+    ["[1].map(() => noisy)", class { #a = [1].map(() => noisy).join(); a = this.#a; }],
+    ["this.#b = noisy", class { #b: unknown = 1; #a = [1, 2].map(() => (`${this.#b}`, (this.#b = noisy), 1)); a = this.#a; constructor() { this.#b = 1; } }],
+    ["noisy", class { #a = { ...noisy }.size; a = this.#a; }],
+    ["shared", class { #a = { ...shared }.list.push(1); a = this.#a; }],
     ["this.start()", class { #a = this.start(); start() { return touch(); } a = this.#a; }],
     ["this.#b", class { #a = 1; set #b(a: number) { this.#a = a + touch(); } constructor() { this.#b = this.#a; } }],
     ["throw", class { #a; constructor(a = 1) { if (a < 0) throw new Error(); this.#a = a; } a() { return this.#a; } }],
