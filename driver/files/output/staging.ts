@@ -8,6 +8,8 @@ import { isRunning, thisDriver } from "./driver-process.js";
 const BEAT_MS = 60_000;
 /** A driver on another machine may only be busy or asleep, and sweeping costs it its whole job. So the wait is long. */
 const SWEEP_AFTER_MS = 3_600_000;
+/** A restarted container gives its new driver the dead one's process ID, so a running process excuses only this much. */
+const SWEEP_RUNNING_AFTER_MS = 24 * SWEEP_AFTER_MS;
 const HEARTBEAT = new RegExp(`^${STAGING_PREFIX}([\\da-f]+)-([\\da-f]+-\\d+)$`);
 const STAGING_FOLDER = new RegExp(`^${STAGING_PREFIX}([\\da-f]{16})$`);
 
@@ -57,14 +59,17 @@ export async function discardWrite(store: ObjectStore, area: StagingArea): Promi
   await discard(store, area, [...(await heartbeatsOf(store, area)), ofFormat1]);
 }
 
+function isDead(driver: string | undefined, lastBeatAtMs: number): boolean {
+  const isAlive = isRunning(driver);
+  return isAlive === false || Date.now() - lastBeatAtMs > (isAlive ? SWEEP_RUNNING_AFTER_MS : SWEEP_AFTER_MS);
+}
+
 /** Discards what dead drivers staged for a folder. The caller holds its lock, so none of that is part of a commit. */
 export async function sweepStaging(store: ObjectStore, folder: Location): Promise<void> {
-  const isLongAgo = (atMs: number): boolean => Date.now() - atMs > SWEEP_AFTER_MS;
   const [{ objects }, staged] = await Promise.all([store.entries(folder, STAGING_PREFIX), store.listStaged(folder)]);
   for (const { location, modifiedAtMs } of objects) {
     const [, writeId, driver] = HEARTBEAT.exec(nameOf(location)) ?? [];
-    if (writeId && !(isRunning(driver) ?? !isLongAgo(modifiedAtMs)))
-      await discard(store, { folder, writeId }, [location]);
+    if (writeId && isDead(driver, modifiedAtMs)) await discard(store, { folder, writeId }, [location]);
   }
 
   // A task that outlives its write stages files for which there is no heartbeat.
@@ -74,7 +79,7 @@ export async function sweepStaging(store: ObjectStore, folder: Location): Promis
       .map((entry) => [writeIdOf(entry.location) ?? STAGING_FOLDER.exec(nameOf(entry.location))?.[1], entry]),
   );
   for (const [writeId, { location, stagedAtMs }] of latest) {
-    if (!writeId || !isLongAgo(stagedAtMs)) continue;
+    if (!writeId || Date.now() - stagedAtMs <= SWEEP_AFTER_MS) continue;
     // An upload below this folder may belong to a write to another one.
     const areas = withPartitionParents(parentOf(location)).map((each) => ({ folder: each, writeId }));
     const heartbeats = await Promise.all(areas.map((area) => heartbeatsOf(store, area)));

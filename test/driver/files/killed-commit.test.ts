@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
+import { readdirSync, utimesSync } from "node:fs";
 import { expect, test } from "vitest";
+import { thisDriver } from "../../../driver/files/output/driver-process.js";
 import { useContext } from "../../support/context.js";
 import { useDisk } from "../../support/places.js";
 
@@ -49,4 +50,22 @@ test.each([
   await sc.parallelize(["new 1", "new 2"], 1).saveAsTextFile(out, { mode });
   expect(await read()).toBe(rerun);
   expect(readdirSync(out).filter((name) => !name.startsWith("part-"))).toEqual(["_SUCCESS"]);
+});
+
+test("what a dead driver staged is swept in the end, though a running one has its process ID", async () => {
+  const [dead, asleep] = ["0123456789abcdef", "fedcba9876543210"].map((id) => `_temporary-${id}`);
+  const out = await disk.folder({
+    [`${dead}/file`]: "",
+    [`${dead}-${thisDriver()}`]: "",
+    [`${asleep}-${thisDriver()}`]: "",
+  });
+  for (const [name, hours] of [
+    [dead, 25],
+    [asleep, 2],
+  ] as const) {
+    const beatAt = new Date(Date.now() - hours * 3_600_000);
+    utimesSync(`${out}/${name}-${thisDriver()}`, beatAt, beatAt);
+  }
+  await context().parallelize(["new"], 1).saveAsTextFile(out);
+  expect(readdirSync(out).filter((name) => name.startsWith("_temporary-"))).toEqual([`${asleep}-${thisDriver()}`]);
 });
