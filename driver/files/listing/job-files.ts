@@ -9,15 +9,19 @@ const TASK = /(?:[mr]-)?(?:\d{5,}|x\d{10})/.source;
 const WRITE_ID = /[\da-f]{16}|(?:tid-\d+-)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/.source;
 const EXTENSIONS = /(?:\.(?:parquet|orc|avro|csv|json|txt|gz|snappy|zstd?|lz4(?:raw|hadoop)?|lzo|br|bz2|deflate))*/
   .source;
-const JOB_FILE = new RegExp(`^part-${TASK}(?:-${TASK})*(?:-(${WRITE_ID})(?:[-_.]c?\\d+)*)?${EXTENSIONS}$`);
+const WITH_WRITE_ID = new RegExp(`^part-${TASK}(?:-${TASK})*-(${WRITE_ID})(?:[-_.]c?\\d+)*${EXTENSIONS}$`);
+/** Spark's RDDs and Hadoop only count their tasks. `part-20240101.csv` and `part-10045.json` are a person's names. */
+const WITHOUT_WRITE_ID = new RegExp(
+  `^part-(?:[mr]-\\d{5,6}|0\\d{4}|\\d{5,6}(?!.*(?:csv|json|txt|parquet)))${EXTENSIONS}$`,
+);
 
 export function isJobFile(path: string): boolean {
-  return JOB_FILE.test(nameOf(path));
+  return WITH_WRITE_ID.test(nameOf(path)) || WITHOUT_WRITE_ID.test(nameOf(path));
 }
 
 /** What the files of one write have in common, if the name shows it. */
 export function writeIdOf(path: string): string | undefined {
-  return JOB_FILE.exec(nameOf(path))?.[1];
+  return WITH_WRITE_ID.exec(nameOf(path))?.[1];
 }
 
 /** A folder, and those that it is a partition of: `out/year=2024/month=1`, `out/year=2024` and `out`. */

@@ -17,7 +17,7 @@ export interface FolderFile extends ObjectInfo {
   readonly relativePath: string;
 }
 
-/** One pass over what an output folder holds. Links are not followed, so nothing outside it can be removed. */
+/** One pass over what an output folder holds. It follows links, as a read does. */
 export async function listOutputFolder(
   store: ObjectStore,
   folder: Location,
@@ -29,7 +29,7 @@ export async function listOutputFolder(
     const names = pathBelow(folder, location).split("/");
     return !names.some((name) => WORK_IN_PROGRESS.test(name) || WORK_FOLDER.test(name));
   };
-  for await (const file of store.list(folder, { keep })) {
+  for await (const file of store.list(folder, { keep, followLinks: true })) {
     files.push({ ...file, relativePath: pathBelow(folder, file.location) });
   }
   return { files, outputFolders };

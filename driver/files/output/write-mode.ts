@@ -2,7 +2,8 @@ import { FlashoverError } from "../../../function/protocol/errors.js";
 import type { OutputFormat } from "../../../function/protocol/file-sink.js";
 import { isPartitionFolder, partitionValues } from "../../../function/protocol/partition-folder.js";
 import type { Field } from "../../../function/protocol/sql-text.js";
-import { bucketAndKey, isS3 } from "../../../function/storage/location.js";
+import { realPathOf } from "../../../function/storage/folder/walk-folder.js";
+import { bucketAndKey, childOf, isS3, nameOf, parentOf } from "../../../function/storage/location.js";
 import type { Location } from "../../../function/storage/object-store.js";
 import { isJobFile } from "../listing/job-files.js";
 import { filesIn, isData, isJobOutput, partitionOf } from "./folder-content.js";
@@ -44,10 +45,12 @@ export function formatOf(path: string): Format | undefined {
   return EXTENSIONS[/\.(\w+?)(\.gz)?$/.exec(path.toLowerCase())?.[1] ?? ""];
 }
 
-/** Whether a path is one of the files of rows that new files would be read together with. */
+/** Hive and Athena give their files no extension: `000000_0`, `20240101_120000_00007_abcde_...`. */
+const HIVE_FILE = /^\d{6,}_\d/;
+
+/** Whether a path is one of the files of rows that new files would be read together with, in any subfolder. */
 export function isTableFile(path: string): boolean {
-  const isInPartition = path.split("/").slice(0, -1).every(isPartitionFolder);
-  return isInPartition && isData(path) && (formatOf(path) !== undefined || isJobFile(path));
+  return isData(path) && (formatOf(path) !== undefined || isJobFile(path) || HIVE_FILE.test(nameOf(path)));
 }
 
 /** The partitions in which nothing old may remain. */
@@ -78,6 +81,7 @@ export function checkMode(
       `it holds ${foreign}, which no job of Flashover or Spark wrote. Move that, or write to another folder.`,
     );
   }
+  if (!isS3(folder)) checkNoneLinked(folder, removed);
   if (written && partitionBy.length > 0 && !replaceAll) checkNoneDropped(folder, removed, written);
 }
 
@@ -91,9 +95,18 @@ function checkEmpty(folder: Location, existing: readonly string[]): void {
 
 /** Files partitioned in two ways cannot be read as one table, nor replace each other. */
 function checkSamePartitioning(folder: Location, existing: readonly string[], partitionBy: readonly string[]): void {
+  const files = existing.filter(isTableFile);
+  const isOutside = (path: string): boolean => !path.split("/").slice(0, -1).every(isPartitionFolder);
+  const outside = partitionBy.length > 0 ? files.find(isOutside) : undefined;
+  if (outside !== undefined) {
+    throw new FlashoverError(
+      "INVALID_ARGUMENT",
+      `${folder} holds ${outside}, in a folder that is no partition, and a read would mix it with the new partitions. ` +
+        `Move that, or write to another folder.`,
+    );
+  }
   const wanted = JSON.stringify(partitionBy);
-  const found = existing
-    .filter(isTableFile)
+  const found = files
     .map((path) => JSON.stringify(partitionValues(path).map(([name]) => name)))
     .find((names) => names.toLowerCase() !== wanted.toLowerCase());
   if (found === undefined) return;
@@ -110,7 +123,7 @@ function checkSameFormat(folder: Location, existing: readonly string[], format: 
     other !== format && (![other, format].includes("text") || [other, format].includes("parquet"));
   const found = existing
     .filter(isTableFile)
-    .map((path) => formatOf(path) ?? "text")
+    .map((path) => formatOf(path) ?? (isJobFile(path) ? "text" : format))
     .find(clashes);
   if (found === undefined) return;
   throw new FlashoverError(
@@ -118,6 +131,15 @@ function checkSameFormat(folder: Location, existing: readonly string[], format: 
     `${folder} holds ${found} files, and could not be read with ${format} files among them. ` +
       `Use ${found === "text" ? "saveAsTextFile" : `write.${found}`}, or write to another folder.`,
   );
+}
+
+/** Nothing outside the folder is removed. */
+function checkNoneLinked(folder: Location, removed: readonly string[]): void {
+  const real = realPathOf(folder);
+  const parents = new Set(removed.map((path) => parentOf(childOf(real, path))));
+  const linked = [...parents].find((parent) => realPathOf(parent) !== parent);
+  if (linked === undefined) return;
+  throw unsafe(folder, `${linked} leads to ${realPathOf(linked)}. Remove the link, or write to where it leads.`);
 }
 
 function checkNoneDropped(folder: Location, removed: readonly string[], written: readonly string[]): void {

@@ -157,6 +157,29 @@ describe("an append", () => {
     await expectRefusedAtOnce(() => select("'a' AS rare").write.parquet(out, APPEND), /"rare" is INTEGER/);
   });
 
+  test("is held to the files in subfolders, which a read takes too", async () => {
+    const out = await folderWith({ _SUCCESS: "" });
+    await select("1 AS n").write.parquet(`${out}/2024`);
+    const append = { mode: "append" } as const;
+    await expect(select("'x' AS n").write.parquet(out, append)).rejects.toMatchObject(failure("INVALID_ARGUMENT"));
+    await expect(select("2 AS n").write.csv(out, append)).rejects.toThrow(/holds parquet files/);
+    await expect(select("2 AS n, 1 AS k").write.parquet(out, { ...append, partitionBy: ["k"] })).rejects.toThrow(
+      /holds 2024\/part-.* no partition/,
+    );
+    await select("2 AS n").write.parquet(out, append);
+    expect(await context().read.parquet(out).collect()).toEqual([{ n: 1 }, { n: 2 }]);
+  });
+
+  test("is held to the partitions of files that Hive named", async () => {
+    const out = await folderWith({ "month=01/000000_0": "n\n1\n" });
+    const append = (columns: string, partitionBy: string[]) =>
+      select(columns).write.csv(out, { mode: "append", partitionBy });
+    await expect(append("2 AS n", [])).rejects.toThrow(/partitioned by \["month"\]/);
+    await expect(append("2 AS n, 1 AS month", ["month"])).rejects.toThrow(/month=01, which this write spells month=1/);
+    await append("2 AS n, '01' AS month", ["month"]);
+    expect(await context().read.csv(out).count()).toBe(2);
+  });
+
   test("keeps the order of its rows when it casts them", async () => {
     const out = await folderOf("parquet", "-1::DOUBLE AS n");
     await context().sql("FROM range(3000) AS r(n) ORDER BY n DESC").write.parquet(out, APPEND);

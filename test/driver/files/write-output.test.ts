@@ -57,10 +57,9 @@ function writeLater(ms: number, ...args: Parameters<typeof write>) {
 afterEach(() => void vi.useRealTimers());
 
 const OLD = { "part-00000": "old", _SUCCESS: "" };
+const BY_K = { partitionBy: ["k"] };
 
 describe.each([disk, onS3(s3)])("on $name", (place) => {
-  const BY_K = { partitionBy: ["k"] };
-
   test("the modes", async () => {
     const { store } = place;
     const out = `${await place.folder({ "out-2/part-00000": "neighbour" })}/out`;
@@ -92,6 +91,7 @@ describe.each([disk, onS3(s3)])("on $name", (place) => {
       [`k=a%20b/${name}`]: "old",
       [`k=a%20b/.${name}.crc`]: "",
       "k=a%20b/part-r-00001.gz": "old",
+      "k=a%20b/part-10045.gz": "old",
       _SUCCESS: "",
     });
     await write(place.store, out, ["k=a b/new"], { mode: "overwritePartitions", ...BY_K });
@@ -102,6 +102,7 @@ describe.each([disk, onS3(s3)])("on $name", (place) => {
   test.each([
     ...["notes.txt", ".git/HEAD", "sales/part-00000.csv", "package.json", "orders.csv", "k=1/orders.parquet"],
     ...["part-1.csv", "data_2024.csv", "202401_1.csv", "part-00000-notes.csv", "part-00000.csv.bak"],
+    ...["part-20240101.csv", "part-10045.json", "part-20240101", "part-00001-20240101.csv"],
   ])("will not overwrite %s", async (path) => {
     const out = await place.folder({ "part-00000.csv": "old", [path]: "precious" });
     await expect(write(place.store, out, ["new"], { mode: "overwrite" })).rejects.toMatchObject(
@@ -439,11 +440,26 @@ test("nothing outside the folder is removed through a link, or at the word of a 
   await expect(write(disk.store, `${root}/out`, [], { mode: "overwrite" })).rejects.toMatchObject(
     failure("UNSAFE_OVERWRITE"),
   );
+  await expect(
+    write(disk.store, `${root}/out`, ["k=1/new"], { mode: "overwrite", replaceAll: true, ...BY_K }),
+  ).rejects.toMatchObject(failure("UNSAFE_OVERWRITE", /k=1 leads to .*elsewhere/));
   const marker = { writeId: "00", additions: [], removals: ["../elsewhere/part-00000"], replaced: [] };
   await disk.store.write(`${root}/out/_COMMITTING`, Buffer.from(JSON.stringify(marker)));
   skipAhead();
   await expect(write(disk.store, `${root}/out`, [], { mode: "append" })).rejects.toThrow(/does not describe a commit/);
   expect(await read(disk.store, `${root}/elsewhere`)).toEqual(["precious"]);
+});
+
+test("a partition that is a link can be added to, and is not taken for empty when it is replaced", async () => {
+  const root = await disk.folder({ "out/_SUCCESS": "", "elsewhere/part-00000": "old" });
+  const out = `${root}/out`;
+  symlinkSync(`${root}/elsewhere`, `${out}/k=1`);
+  await expect(write(disk.store, out, ["k=1/new"], { mode: "overwritePartitions", ...BY_K })).rejects.toMatchObject(
+    failure("UNSAFE_OVERWRITE"),
+  );
+  await write(disk.store, out, ["k=1/added"], { mode: "append", ...BY_K });
+  await write(disk.store, out, ["k=2/new"], { mode: "overwritePartitions", ...BY_K });
+  expect(await read(disk.store, out)).toEqual(["k=1/added", "k=2/new", "old"]);
 });
 
 test("a failed write to a new local folder leaves no folder", async () => {
