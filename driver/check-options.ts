@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 import { FlashoverError } from "../function/protocol/errors.js";
 import { isRecord } from "../function/protocol/sql-values/exact-values.js";
 import { checkArgument } from "./check-argument.js";
-import { listNames, nearestNames } from "./dataframe/nearest-names.js";
+import { listNames, nearestNames } from "./sql/nearest-names.js";
 
 /** What an option must be, in words and as a test. */
 export type Rule = readonly [expected: string, test: (value: unknown) => boolean];

@@ -38,6 +38,8 @@ export interface ContextOptions {
   readonly externalPackages?: readonly string[];
   /** `"bigint"` reads every 64-bit column as a bigint. Default: a number, wherever that is exact. */
   readonly integers?: "number" | "bigint";
+  /** The zone whose days and hours a DataFrame's `timestamp` has, such as "Europe/Paris". Default: "UTC". */
+  readonly timeZone?: string;
   /** Serve the web UI. Default: in a terminal, on port 4040 or the next that is free. */
   readonly ui?: boolean | { readonly port: number };
   /** Draw progress bars on stderr. Default: in a terminal. */
@@ -73,6 +75,10 @@ const RULES: Readonly<Record<keyof ContextOptions, Rule>> = {
   setup: ["a function", (value) => typeof value === "function"],
   externalPackages: ["an array of package names", (value) => Array.isArray(value) && areStrings(value)],
   integers: oneOf(["number", "bigint"]),
+  timeZone: [
+    'the name of a time zone, such as "Europe/Paris" or "UTC"',
+    (value) => typeof value === "string" && isTimeZone(value),
+  ],
   ui: [
     "true, false or { port }, with a port from 0 to 65535",
     (value) => typeof value === "boolean" || (isObject(value) && isPort(value.port)),
@@ -113,5 +119,14 @@ function checkSecrets({ aws, env = {} }: ContextOptions): void {
   for (const [name, value] of Object.entries(env)) {
     if (typeof value === "string") continue;
     throw new FlashoverError("INVALID_ARGUMENT", `\`env.${name}\` must be a string, but is of type ${typeof value}.`);
+  }
+}
+
+/** Some versions of Node also take an offset, which DuckDB does not. */
+function isTimeZone(name: string): boolean {
+  try {
+    return /^[A-Z]/.test(new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone);
+  } catch {
+    return false;
   }
 }

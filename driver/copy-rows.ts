@@ -1,9 +1,6 @@
-import type { Field } from "../function/protocol/sql-text.js";
+import type { DataType, Field } from "../function/protocol/data-type.js";
 import { type Columns, toColumns } from "../function/protocol/sql-values/append-rows.js";
 import { fieldOf, isRecord } from "../function/protocol/sql-values/exact-values.js";
-
-/** A name in a type such as `STRUCT("id" BIGINT)[]`. */
-const QUOTED_NAME = /"((?:[^"]|"")*)"/g;
 
 /**
  * Copies what a DataFrame will read of some rows, so that later changes to them are not seen. DuckDB takes columns
@@ -14,44 +11,34 @@ export function copyRows(rows: readonly unknown[], fields: readonly Field[]): Co
   const { length, values } = toColumns(rows, fields);
   const copies = values.map((column, i) =>
     column.some((value) => typeof value === "object" && value !== null)
-      ? column.map(copierFor(fields[i]!.type))
+      ? column.map((value) => copyValue(value, fields[i]!.type))
       : column,
   );
   return { length, values: copies };
 }
 
-/**
- * The type bounds the copy, since a value may refer to much that the column leaves out, or to itself. It also names the
- * getters of a class that count as fields.
- */
-function copierFor(type: string): (value: unknown) => unknown {
-  const names = Array.from(type.matchAll(QUOTED_NAME), ([, name]) => name!.replaceAll('""', '"'));
-  const unnamed = type.replaceAll(QUOTED_NAME, "");
-  const maxDepth = unnamed.match(/STRUCT|MAP|\[/g)?.length ?? 0;
-  const hasMap = unnamed.includes("MAP");
-
-  function copy(value: unknown, depth: number): unknown {
-    if (typeof value !== "object" || value === null) return value;
-    if (value instanceof Date) return new Date(value.getTime());
-    if (value instanceof Uint8Array) return new Uint8Array(value);
-    if (depth === 0) return value;
-    if (Array.isArray(value)) return value.map((item) => copy(item, depth - 1));
-    if (value instanceof Map) {
-      return new Map(Array.from(value, ([key, item]) => [copy(key, depth - 1), copy(item, depth - 1)]));
+/** The type bounds the copy, since a value may refer to much that the column leaves out, or to itself. */
+function copyValue(value: unknown, type: DataType): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (value instanceof Date) return new Date(value.getTime());
+  if (value instanceof Uint8Array) return new Uint8Array(value);
+  switch (type.kind) {
+    case "array":
+      return Array.isArray(value) ? value.map((item) => copyValue(item, type.item)) : value;
+    case "map": {
+      const entries = value instanceof Map ? [...value] : isRecord(value) && Object.entries(value);
+      return entries
+        ? new Map(entries.map(([key, item]) => [copyValue(key, type.key), copyValue(item, type.value)]))
+        : value;
     }
-    if (!isRecord(value)) return value;
-    // The spread makes even "__proto__" an ordinary key.
-    const record: Record<string, unknown> = { ...value };
-    for (const key of hasMap ? Object.keys(record) : names) {
-      if (Object.hasOwn(record, key)) record[key] = copy(record[key], depth - 1);
+    case "struct": {
+      const isTuple = Array.isArray(value) && value.length === type.fields.length;
+      if (!isTuple && !isRecord(value)) return value;
+      return type.fields.map((field, i) =>
+        copyValue(isTuple ? value[i] : fieldOf(value as Record<string, unknown>, field.name), field.type),
+      );
     }
-    for (const name of names) {
-      const hidden = Object.hasOwn(record, name) ? undefined : fieldOf(value, name);
-      // Not enumerable, as in the original, where a map would not have it either.
-      if (hidden !== undefined)
-        Object.defineProperty(record, name, { value: copy(hidden, depth - 1), configurable: true });
-    }
-    return record;
+    default:
+      return value;
   }
-  return (value) => copy(value, maxDepth);
 }

@@ -58,7 +58,7 @@ function guard(name: string, fn: Callable, isMethod: boolean): Callable {
     // `length` stops at the first default value. Beyond it, only the source tells.
     const surplus = args.length <= fn.length ? [] : args.slice((maxArguments ??= countParameters(fn)));
     if (surplus.every((value) => value === undefined)) return fn.apply(this, args);
-    const error = tooMany(name, maxArguments!, surplus);
+    const error = tooManyArguments(name, maxArguments!, surplus);
     if (types.isAsyncFunction(fn)) return Promise.reject(error);
     throw error;
   }
@@ -87,7 +87,7 @@ function countParameters(fn: Callable): number {
   return params.at(-1)?.type === "RestElement" ? Infinity : params.length;
 }
 
-function tooMany(name: string, maxArguments: number, surplus: readonly unknown[]): FlashoverError {
+export function tooManyArguments(name: string, maxArguments: number, surplus: readonly unknown[]): FlashoverError {
   const takes = maxArguments === 0 ? "no arguments" : `at most ${maxArguments} argument${maxArguments > 1 ? "s" : ""}`;
   // The insides of an object, such as a context's options, may be secret.
   const shown = surplus.map((value) => inspect(value, { depth: -1, maxStringLength: 60 })).join(", ");

@@ -1,5 +1,5 @@
 import * as contexts from "./context.js";
-import { WindowSpec } from "./dataframe/expressions/window.js";
+import { WindowSpec } from "./dataframe/window.js";
 import { GroupedData } from "./dataframe/grouped-data.js";
 import * as frames from "./dataframe/index.js";
 import { DataFrameReader } from "./dataframe/reader.js";

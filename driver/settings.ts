@@ -20,6 +20,7 @@ export interface Settings extends SchedulerLimits {
   readonly env: Readonly<Record<string, string>>;
   readonly externalPackages: readonly string[];
   readonly integers: "number" | "bigint";
+  readonly timeZone: string;
   readonly ui: { readonly port: number } | undefined;
   readonly progress: boolean;
   readonly history: boolean;
@@ -57,6 +58,7 @@ export function resolveSettings(options: ContextOptions, backend: Backend): Sett
     env: { ...options.env },
     externalPackages: options.externalPackages ?? [],
     integers: options.integers ?? "number",
+    timeZone: options.timeZone ?? "UTC",
     ui: ui === false ? undefined : { port: ui === true ? 4040 : ui.port },
     progress: options.progress ?? isTerminal,
     history: options.history ?? true,

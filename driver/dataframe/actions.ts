@@ -1,19 +1,20 @@
+import { typeName } from "../../function/protocol/data-type.js";
 import { FlashoverError } from "../../function/protocol/errors.js";
 import { type Refusal, SEND_AS } from "../../function/protocol/parcel.js";
-import { type Field, sql, type Sql } from "../../function/protocol/sql-text.js";
 import { wholeFrom } from "../check-argument.js";
 import { checkOptions, SIGNAL, type Rule } from "../check-options.js";
-import type { ActionOptions } from "../engine.js";
+import type { ActionOptions, Job } from "../engine.js";
 import { waitAs } from "../jobs/waiting-job.js";
-import type { Query } from "../planner/query.js";
 import { rddFromPartitions } from "../rdd/bridge.js";
 import type { RDD } from "../rdd/rdd.js";
-import { asText } from "./expressions/cast.js";
-import type { Operand } from "./expressions/expression.js";
+import type { QueryRunner } from "../sql/distribute/query-runner.js";
+import { schemaString } from "../sql/parse-type.js";
+import type { Operation, Plan } from "../sql/plan.js";
+import type { QueryEngine } from "../sql/query-engine.js";
+import { checkInteger, checkName, driverOnly } from "../sql/refusals.js";
+import type { Query } from "../sql/typed-plan.js";
 import { formatTable } from "./format-table.js";
-import { checkInteger, checkName, driverOnly } from "./refusals.js";
-import { inputsOf, nameApart, operandOf, type Relation, visibleColumns } from "./relations/relation.js";
-import type { Step } from "./step.js";
+import { F } from "./functions.js";
 import { DataFrameWriter } from "./writer.js";
 
 export interface ShowOptions extends ActionOptions {
@@ -25,45 +26,48 @@ const TRUNCATE: Rule = ["false, or a whole number of at least 1", (value) => val
 
 /** The ways to get something out of a DataFrame. In a row object, a second column called `id` is `id_1`. */
 export abstract class DataFrameActions<R extends object> implements AsyncIterable<R> {
-  protected readonly step: Step;
+  protected readonly queries: QueryEngine;
+  protected readonly plan: Plan;
   #rdd: RDD<R> | undefined;
 
-  constructor(step: Step) {
-    this.step = step;
+  constructor(queries: QueryEngine, plan: Plan) {
+    this.queries = queries;
+    this.plan = plan;
   }
 
   async collect(options?: ActionOptions): Promise<R[]> {
-    return this.#rows("collect", options, (query) => query);
+    return this.#rows("collect", options);
   }
 
   async take(count: number, options?: ActionOptions): Promise<R[]> {
-    checkInteger("take", count, 0);
-    return this.#rows("take", options, (query) => limited(query, count));
+    return this.#rows("take", options, limit(checkInteger("take", count, 0)));
   }
 
   /** Fails with EMPTY_DATASET if there are no rows. */
   async first(options?: ActionOptions): Promise<R> {
-    const [row] = await this.#rows("first", options, (query) => limited(query, 1));
+    const [row] = await this.#rows("first", options, limit(1));
     if (row) return row;
     throw new FlashoverError("EMPTY_DATASET", "first() found no rows. Use take(1) where there may be none.");
   }
 
   async count(options?: ActionOptions): Promise<number> {
-    const rows = await this.#select("count", options, (input) => sql`SELECT count(*) FROM (${input.sql})`);
+    const grouping = { kind: "groupBy", keys: [] } as const;
+    const { rows } = await this.#run("count", options, [{ kind: "aggregate", grouping, aggregates: [F.count().expr] }]);
     return Number(rows[0]![0]);
   }
 
   async isEmpty(options?: ActionOptions): Promise<boolean> {
-    const rows = await this.#select("isEmpty", options, (input) => sql`SELECT true FROM (${input.sql}) LIMIT 1`);
+    const { rows } = await this.#run("isEmpty", options, [{ kind: "select", columns: [F.lit(true).expr] }, limit(1)]);
     return rows.length === 0;
   }
 
   /** Reads any number of rows, a batch at a time. `for await` does the same. */
   toLocalIterator(options?: ActionOptions): AsyncIterableIterator<R> {
-    const { step } = this;
-    const batches = step.catalog.engine.streamJob("for await", options, async function* (job) {
-      const toObject = objectMaker<R>(await waitAs(job, () => step.relation()));
-      for await (const batch of step.catalog.runner.stream(await step.query(), job)) yield batch.map(toObject);
+    const prepare = (job: Job): Promise<[Query, QueryRunner]> => this.#prepare(job, this.plan);
+    const batches = this.queries.engine.streamJob("for await", options, async function* (job) {
+      const [query, runner] = await prepare(job);
+      const toObject = objectMaker<R>(query);
+      for await (const batch of runner.stream(query, job)) yield batch.map(toObject);
     });
     return (async function* () {
       for await (const batch of batches) for (const row of batch) yield row;
@@ -78,18 +82,22 @@ export abstract class DataFrameActions<R extends object> implements AsyncIterabl
   async show(count = 20, options: ShowOptions = {}): Promise<void> {
     checkOptions<ShowOptions>("show()", options, { signal: SIGNAL, truncate: TRUNCATE });
     const { signal, truncate = 20 } = options;
-    checkInteger("show", count, 0);
-    const rows = await this.#select("show", { signal }, (input) => {
-      const cells = visibleColumns(input).map(operandOf).map(cellText);
-      return sql`SELECT ${cells} FROM (SELECT * FROM (${input.sql}) LIMIT ${count + 1})`;
-    });
+    const { rows } = await this.#run("show", { signal }, [
+      limit(checkInteger("show", count, 0) + 1),
+      { kind: "display" },
+    ]);
     const table = await formatTable(await this.columns(), rows.slice(0, count) as (string | null)[][], { truncate });
     console.log(rows.length > count ? `${table}\nonly showing top ${count} ${count === 1 ? "row" : "rows"}` : table);
   }
 
-  /** The names of the columns, and their types as DuckDB spells them. */
+  /** The names of the columns, and their types, such as `BIGINT`, `VARCHAR[]` or `TIMESTAMP_NTZ`. */
   async schema(): Promise<{ name: string; type: string }[]> {
-    return visibleColumns(await this.step.relation()).map(({ name, type }): Field => ({ name, type }));
+    return (await this.queries.analyser.columns(this.plan)).map(({ name, type }) => ({ name, type: typeName(type) }));
+  }
+
+  /** The schema as a string that the readers take, such as `"id bigint, tags array<string>"`. */
+  async schemaString(): Promise<string> {
+    return schemaString(await this.queries.analyser.columns(this.plan));
   }
 
   async columns(): Promise<string[]> {
@@ -102,7 +110,8 @@ export abstract class DataFrameActions<R extends object> implements AsyncIterabl
 
   /** The size that the planner compares with `broadcastThresholdBytes`. */
   async sizeInBytes(): Promise<number> {
-    return this.step.catalog.runner.sizeInBytes(await this.step.query());
+    const query = await this.queries.analyser.query(this.plan);
+    return (await this.queries.runner()).sizeInBytes(query);
   }
 
   /** Prints the plan. After `collect()`, it is the plan as it ran. */
@@ -111,61 +120,60 @@ export abstract class DataFrameActions<R extends object> implements AsyncIterabl
   }
 
   async explainString(): Promise<string> {
-    return this.step.catalog.runner.explain(await this.step.query());
+    const query = await this.queries.analyser.query(this.plan);
+    return (await this.queries.runner()).explain(query);
   }
 
   /** Lets later SQL read this DataFrame by name. Queries that were made earlier keep the view that they saw. */
   createOrReplaceTempView(name: string): void {
-    const { step } = this;
-    const view = { name: checkName("createOrReplaceTempView", name), query: () => step.queryWithDistinctNames() };
-    step.catalog.views = new Map(step.catalog.views).set(name.toLowerCase(), view);
+    this.queries.defineView(checkName("createOrReplaceTempView", name), this.plan);
   }
 
   /** The rows, as objects. */
   get rdd(): RDD<R> {
-    const { step } = this;
-    const { engine, runner } = step.catalog;
-    return (this.#rdd ??= rddFromPartitions<R>(engine, "rdd", async (job) =>
-      runner.store(await waitAs(job, () => step.query()), job),
-    ));
+    return (this.#rdd ??= rddFromPartitions<R>(this.queries.engine, "rdd", async (job) => {
+      const [query, runner] = await this.#prepare(job, this.plan);
+      return runner.store(query, job);
+    }));
   }
 
   get write(): DataFrameWriter {
-    const { step } = this;
-    return new DataFrameWriter(step.catalog.engine, step.catalog.runner, () => step.queryWithDistinctNames());
+    return new DataFrameWriter(this.queries, this.plan);
   }
 
   [SEND_AS](): Refusal {
     return driverOnly("a DataFrame");
   }
 
-  #rows(name: string, options: ActionOptions | undefined, adapt: (query: Query) => Query): Promise<R[]> {
-    const { engine, runner } = this.step.catalog;
-    return engine.runJob(name, options, async (job) => {
-      const rows = await runner.collect(adapt(await waitAs(job, () => this.step.query())), job);
-      return rows.map(objectMaker<R>(await this.step.relation()));
+  async #rows(call: string, options: ActionOptions | undefined, ...operations: readonly Operation[]): Promise<R[]> {
+    const { query, rows } = await this.#run(call, options, operations);
+    return rows.map(objectMaker<R>(query));
+  }
+
+  /** Collects this DataFrame's rows after some more steps. */
+  #run(
+    call: string,
+    options: ActionOptions | undefined,
+    operations: readonly Operation[],
+  ): Promise<{ query: Query; rows: unknown[][] }> {
+    const plan = operations.reduce<Plan>((input, operation) => this.queries.plan(call, operation, [input]), this.plan);
+    return this.queries.engine.runJob(call, options, async (job) => {
+      const [query, runner] = await this.#prepare(job, plan);
+      return { query, rows: await runner.collect(query, job) };
     });
   }
 
-  #select(name: string, options: ActionOptions | undefined, select: (input: Relation) => Sql): Promise<unknown[][]> {
-    const { engine, runner } = this.step.catalog;
-    return engine.runJob(name, options, async (job) => {
-      const input = await waitAs(job, () => this.step.relation());
-      return runner.collect({ sql: select(input), ...inputsOf(input) }, job);
-    });
+  #prepare(job: Job, plan: Plan): Promise<[Query, QueryRunner]> {
+    return Promise.all([waitAs(job, () => this.queries.analyser.query(plan)), this.queries.runner()]);
   }
 }
 
-function limited(query: Query, count: number): Query {
-  return { ...query, sql: sql`${query.sql} LIMIT ${count}` };
+function limit(rows: number): Operation {
+  return { kind: "limit", rows, offset: 0 };
 }
 
-function cellText(value: Operand): Sql {
-  return value.type === "BLOB" ? sql`CAST(${value.sql} AS VARCHAR)` : asText(value);
-}
-
-function objectMaker<R>(relation: Relation): (values: readonly unknown[]) => R {
-  const keys = nameApart(visibleColumns(relation)).map((column) => column.sqlName);
+function objectMaker<R>({ fields }: Query): (values: readonly unknown[]) => R {
+  const keys = fields.map(({ name }) => name);
   // Copying a template gives every row one hidden class, and makes even "__proto__" an ordinary key.
   const template = Object.fromEntries(keys.map((key) => [key, null]));
   return (values) => {

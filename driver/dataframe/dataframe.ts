@@ -1,152 +1,192 @@
 import { randomInt } from "node:crypto";
-import { sql, type Sql } from "../../function/protocol/sql-text.js";
 import { isRecord } from "../../function/protocol/sql-values/exact-values.js";
 import { checkArgument, wholeFrom } from "../check-argument.js";
 import { checkOptions, FLAG, NAMES, oneOf } from "../check-options.js";
+import { literal, type Value } from "../sql/constant.js";
+import type { Expr } from "../sql/expr.js";
+import type { Grouping, JoinType, Operation, SetOperator } from "../sql/plan.js";
+import { checkInteger, checkName, invalidArgument } from "../sql/refusals.js";
 import { DataFrameActions } from "./actions.js";
-import { Column, toColumn } from "./expressions/column.js";
-import type { Expression } from "./expressions/expression.js";
-import { literal, type Value } from "./expressions/literal.js";
-import { expr } from "./functions/basics.js";
+import type { LastPart, NameOf, NullOf, ValueIn } from "./column-types.js";
+import { Column, type ColumnOrName, toColumn } from "./column.js";
+import { expr } from "./functions.js";
 import { GroupedData } from "./grouped-data.js";
-import { checkInteger, checkName, invalidArgument } from "./refusals.js";
-import type { Grouping } from "./relations/aggregate.js";
-import { describe } from "./relations/describe.js";
-import { type JoinHow, joinOn, type JoinTypeOf, joinUsing, toJoinType } from "./relations/join.js";
-import { columnsNamed, dropMissing, type DropnaOptions, fillAlike, fillByName } from "./relations/missing-values.js";
-import { alias, drop, rename, renameAll, select, withColumns } from "./relations/project.js";
-import { distinct, filter, orderBy, withClause } from "./relations/rows.js";
-import { combineByPosition, unionByName } from "./relations/set-operations.js";
-import { mark, repartition } from "./relations/sources.js";
-import type { ColumnIn, Joined, NameIn, Renamed, Row, Selected, With, Without } from "./row-types.js";
-import { type Derive, Step } from "./step.js";
+import type * as Rows from "./row-types.js";
+import type { AllChecked, Checked, ColumnIn, NameIn, Row, Selected } from "./row-types.js";
 
 const MAX_SEED = 2 ** 31;
-const DAY_MS = 86_400_000;
+
+/** Spark's spellings of each type of join. */
+const JOIN_TYPES = {
+  inner: "inner",
+  left: "left",
+  right: "right",
+  full: "full",
+  semi: "semi",
+  anti: "anti",
+  outer: "full",
+  full_outer: "full",
+  left_outer: "left",
+  right_outer: "right",
+  left_semi: "semi",
+  left_anti: "anti",
+} as const satisfies Record<string, JoinType>;
+
+export type JoinHow = keyof typeof JOIN_TYPES;
+
+export interface DropnaOptions<Name extends string = string> {
+  /** Drops a row if `"any"` (the default) or `"all"` of its values are missing. */
+  readonly how?: "any" | "all";
+  /** Instead, keeps the rows that have at least this many values. */
+  readonly thresh?: number;
+  /** The columns to look at. The default is all of them. */
+  readonly subset?: readonly Name[];
+}
+
+/** SQL text is not checked. */
+type Condition<R, C> = C extends string ? C : Checked<R, C>;
+
+/** Both sides must have a name, and either may have what a condition reads. */
+type JoinOn<L, R, On> = On extends string
+  ? Checked<L, On> & Checked<R, On>
+  : On extends readonly string[]
+    ? AllChecked<L, On> & AllChecked<R, On>
+    : Checked<Rows.BothRows<L, R>, On>;
+type JoinKeys<On> = On extends string ? On : On extends readonly string[] ? On[number] : never;
+
+/** After an outer join, the column may be null although it never was in this DataFrame. */
+type OwnColumn<R, Name extends string> = Column<
+  LastPart<Name>,
+  ValueIn<R, Name> | NullOf<Name> | NullOf<`${Name}_1`>,
+  never
+>;
 
 /**
- * A table that has yet to be computed. Each method gives a new DataFrame and only builds SQL; an action hands that to
- * the planner. Methods have Spark's names and meanings. Names ignore case, and a string is SQL only where it says so.
+ * A table that has yet to be computed. Each method gives a new DataFrame and only adds a node to its plan; an action
+ * runs that. Methods have Spark's names and meanings. Names ignore case, and a string is SQL only where it says so.
+ *
+ * `R` is the type of a row. Where it is known, naming a column that it lacks does not compile.
  */
 export class DataFrame<R extends object = Row> extends DataFrameActions<R> {
   /** This DataFrame's column, as opposed to any other of its name in a join. */
-  col(name: NameIn<R>): Column {
-    return new Column({ kind: "reference", name: checkName("col", name), owner: () => this.step.relation() });
+  col<const Name extends NameIn<R>>(name: Checked<R, Name>): OwnColumn<R, Name> {
+    return new Column({ kind: "column", name: checkName("col", name), owner: this.plan });
   }
 
-  /** States the type of the rows. Nothing checks it. */
+  /** States the type of the rows. Nothing checks it. `as<Row>()` forgets it, so that any name compiles. */
   as<Stated extends object>(): DataFrame<Stated> {
-    return this as DataFrame<object> as DataFrame<Stated>;
+    return this as unknown as DataFrame<Stated>;
   }
 
   /** Lets `col("name.column")` mean this DataFrame's column. */
   alias(name: string): DataFrame<R> {
-    checkName("alias", name);
-    return this.#derive("alias", (catalog, input) => alias(catalog, input, name));
+    return this.#derive("alias", { kind: "alias", name: checkName("alias", name) });
   }
 
-  select<const C extends readonly ColumnIn<R>[]>(...columns: C): DataFrame<Selected<R, C[number]>> {
-    const expressions = columns.map(toColumn);
-    return this.#derive("select", (catalog, input) => select(catalog, input, expressions), expressions);
+  select<const C extends readonly ColumnIn<R>[]>(...columns: AllChecked<R, C>): DataFrame<Selected<R, C[number]>> {
+    return this.#derive("select", { kind: "select", columns: toColumns(columns) });
   }
 
   /** Selects SQL expressions, such as `"price * 2 AS doubled"`. */
   selectExpr(...texts: readonly string[]): DataFrame {
-    const expressions = texts.map((text) => expr(text).expression);
-    return this.#derive("selectExpr", (catalog, input) => select(catalog, input, expressions), expressions);
+    return this.#derive("selectExpr", { kind: "select", columns: texts.map((text) => expr(text).expr) });
   }
 
   /** Adds a column, or replaces the one of that name. */
-  withColumn<Name extends string>(name: Name, column: Column): DataFrame<With<R, Name>> {
+  withColumn<Name extends string, C extends Column>(
+    name: Name,
+    column: Checked<R, C>,
+  ): DataFrame<Rows.With<R, Record<Name, C>>> {
     return this.#withColumns("withColumn", [[name, column]]);
   }
 
-  withColumns<Name extends string>(columns: Readonly<Record<Name, Column>>): DataFrame<With<R, Name>> {
+  withColumns<Added extends Record<string, Column>>(columns: AllChecked<R, Added>): DataFrame<Rows.With<R, Added>> {
     if (!isRecord(columns)) throw invalidArgument("withColumns", "an object of names and Columns", columns);
     return this.#withColumns("withColumns", Object.entries(columns));
   }
 
-  withColumnRenamed<From extends NameIn<R>, To extends string>(from: From, to: To): DataFrame<Renamed<R, From, To>> {
+  withColumnRenamed<const From extends NameIn<R>, To extends string>(
+    from: Checked<R, From>,
+    to: To,
+  ): DataFrame<Rows.Renamed<R, From, To>> {
     for (const name of [from, to]) checkName("withColumnRenamed", name);
-    return this.#derive("withColumnRenamed", (catalog, input) => rename(catalog, input, from, to));
+    return this.#derive("withColumnRenamed", { kind: "rename", from, to });
   }
 
   /** Renames every column, in order. */
   toDF<Name extends string>(...names: readonly Name[]): DataFrame<Record<Name, unknown>> {
-    for (const name of names) checkName("toDF", name);
-    return this.#derive("toDF", (catalog, input) => renameAll(catalog, input, names));
+    return this.#derive("toDF", { kind: "renameAll", names: names.map((name) => checkName("toDF", name)) });
   }
 
-  drop<const C extends readonly ColumnIn<R>[]>(...columns: C): DataFrame<Without<R, Extract<C[number], string>>> {
-    const references = columns.map(toColumn);
-    return this.#derive("drop", (catalog, input) => drop(catalog, input, references));
+  drop<const C extends readonly ColumnIn<R>[]>(
+    ...columns: AllChecked<R, C>
+  ): DataFrame<Rows.Without<R, Dropped<R, C[number]>>> {
+    return this.#derive("drop", { kind: "drop", columns: toColumns(columns) });
   }
 
   /** Keeps the rows where a Column, or SQL such as `"age >= 18"`, is true. */
-  filter(condition: Column | string): DataFrame<R> {
-    const test = typeof condition === "string" ? expr(condition) : condition;
+  filter<C extends Column | string>(condition: Condition<R, C>): DataFrame<R> {
+    const test: unknown = typeof condition === "string" ? expr(condition) : condition;
     if (!(test instanceof Column)) throw invalidArgument("filter", 'SQL, or a Column such as col("a").gt(1)', test);
-    return this.#derive("filter", (catalog, input) => filter(catalog, input, test.expression), [test.expression]);
+    return this.#derive("filter", { kind: "filter", condition: test.expr });
   }
 
-  where(condition: Column | string): DataFrame<R> {
-    return this.filter(condition);
+  where<C extends Column | string>(condition: Condition<R, C>): DataFrame<R> {
+    return this.filter<C>(condition);
   }
 
   distinct(): DataFrame<R> {
-    return this.dropDuplicates();
+    return this.#derive("distinct", { kind: "distinct", keys: [] });
   }
 
   /** Keeps any one row for each value of these columns, or of all of them. */
-  dropDuplicates(...names: readonly (NameIn<R> | readonly NameIn<R>[])[]): DataFrame<R> {
-    const keys = (names as readonly (string | readonly string[])[]).flat().map(toColumn);
-    return this.#derive("dropDuplicates", (catalog, input) => distinct(catalog, input, keys), keys);
+  dropDuplicates<const Name extends NameIn<R> = never>(
+    ...names: readonly (Checked<R, Name> | readonly Checked<R, Name>[])[]
+  ): DataFrame<R> {
+    return this.#derive("dropDuplicates", { kind: "distinct", keys: toColumns((names as readonly unknown[]).flat()) });
   }
 
   /** Drops rows with nulls or NaNs. */
-  dropna(options: DropnaOptions = {}): DataFrame<R> {
+  dropna<const Name extends NameIn<R> = never>(options: DropnaOptions<Checked<R, Name>> = {}): DataFrame<R> {
     checkOptions("dropna()", options, { how: oneOf(["any", "all"]), thresh: wholeFrom(0), subset: NAMES });
-    if (options.how !== undefined && options.thresh !== undefined) {
-      throw invalidArgument("dropna", "`how` or `thresh`", options);
-    }
-    const chosen: DropnaOptions = { ...options, subset: options.subset && [...options.subset] };
-    return this.#derive("dropna", (_, input) => dropMissing(input, chosen));
+    const { how, thresh, subset } = options;
+    if (how !== undefined && thresh !== undefined) throw invalidArgument("dropna", "`how` or `thresh`", options);
+    return this.#derive("dropna", {
+      kind: "dropMissing",
+      least: thresh ?? (how === "all" ? 1 : "all"),
+      subset: subset && [...subset],
+    });
   }
 
   /** Replaces nulls and NaNs, with a value for each named column, or with one value in the columns of its kind. */
-  fillna(value: NonNullable<Value>, subset?: readonly NameIn<R>[]): DataFrame<R> {
+  fillna<const Name extends NameIn<R> = never>(
+    value: NonNullable<Value>,
+    subset?: readonly Checked<R, Name>[],
+  ): DataFrame<R> {
     checkArgument(subset === undefined || NAMES[1](subset), "subset", NAMES[0], subset);
-    if (isRecord(value)) {
-      if (subset) throw invalidArgument("fillna", "no subset beside an object, which names the columns itself", subset);
-      const values = new Map(Object.entries(value).map(([name, each]) => [name, literal(each)]));
-      const moments = Object.entries(value).filter(([, each]) => each instanceof Date && each.getTime() % DAY_MS !== 0);
-      return this.#derive("fillna", (catalog, input) => {
-        const [name, moment] = moments.find(([name]) => columnsNamed(input, [name])[0]!.type === "DATE") ?? [];
-        if (moment) throw invalidArgument("fillna", `midnight in UTC for the date column "${name}"`, moment);
-        return fillByName(catalog, input, values);
-      });
-    }
-    const [filler, names] = [literal(value), subset && [...subset]];
-    return this.#derive("fillna", (catalog, input) => fillAlike(catalog, input, filler, names));
+    if (!isRecord(value))
+      return this.#derive("fillna", { kind: "fill", value: literal(value), subset: subset && [...subset] });
+    if (subset) throw invalidArgument("fillna", "no subset beside an object, which names the columns itself", subset);
+    const values = new Map(Object.entries(value).map(([name, each]) => [name, literal(each)]));
+    return this.#derive("fillna", { kind: "fillByName", values });
   }
 
   /** Ascending with nulls first, unless a key says `.desc()`. Later projections, filters and limits keep the order. */
-  orderBy(...keys: readonly ColumnIn<R>[]): DataFrame<R> {
+  orderBy<const C extends readonly ColumnIn<R>[]>(...keys: AllChecked<R, C>): DataFrame<R> {
     if (keys.length === 0) throw invalidArgument("orderBy", "at least one column", keys);
-    const expressions = keys.map(toColumn);
-    return this.#derive("orderBy", (catalog, input) => orderBy(catalog, input, expressions), expressions);
+    return this.#derive("orderBy", { kind: "sort", keys: toColumns(keys) });
   }
 
-  sort(...keys: readonly ColumnIn<R>[]): DataFrame<R> {
-    return this.orderBy(...keys);
+  sort<const C extends readonly ColumnIn<R>[]>(...keys: AllChecked<R, C>): DataFrame<R> {
+    return this.orderBy<C>(...keys);
   }
 
   limit(count: number): DataFrame<R> {
-    return this.#withClause("limit", sql`LIMIT ${checkInteger("limit", count, 0)}`);
+    return this.#derive("limit", { kind: "limit", rows: checkInteger("limit", count, 0), offset: 0 });
   }
 
   offset(count: number): DataFrame<R> {
-    return this.#withClause("offset", sql`OFFSET ${checkInteger("offset", count, 0)}`);
+    return this.#derive("offset", { kind: "limit", rows: undefined, offset: checkInteger("offset", count, 0) });
   }
 
   /** Keeps each row with probability `fraction`. A seed picks the same rows from the same partitions. */
@@ -154,143 +194,172 @@ export class DataFrame<R extends object = Row> extends DataFrameActions<R> {
     if (!(typeof fraction === "number" && fraction >= 0 && fraction <= 1)) {
       throw invalidArgument("sample", "a fraction from 0 to 1", fraction);
     }
-    const method = sql`bernoulli, ${Math.abs(checkInteger("sample", seed)) % MAX_SEED}`;
-    return this.#withClause("sample", sql`USING SAMPLE ${fraction * 100} PERCENT (${method})`);
+    return this.#derive("sample", {
+      kind: "sample",
+      fraction,
+      seed: Math.abs(checkInteger("sample", seed)) % MAX_SEED,
+    });
   }
 
   /** Matches columns by position, and keeps duplicates. */
-  union(other: DataFrame<object>): DataFrame<R> {
-    return this.#combine("union", other, sql`UNION ALL`);
+  union<Other extends object>(other: DataFrame<Other>): DataFrame<Rows.Combined<R, Other>> {
+    return this.#combine("union", other, "UNION ALL");
   }
 
-  unionByName(other: DataFrame<object>, options: { readonly allowMissingColumns?: boolean } = {}): DataFrame<R> {
+  unionByName<Other extends object>(
+    other: DataFrame<Other>,
+    options: { readonly allowMissingColumns?: boolean } = {},
+  ): DataFrame<Rows.CombinedByName<R, Other>> {
     checkOptions("unionByName()", options, { allowMissingColumns: FLAG });
-    const { allowMissingColumns = false } = options;
-    return this.#pair("unionByName", other, (catalog, a, b) => unionByName(catalog, a, b, allowMissingColumns));
+    return this.#pair("unionByName", other, {
+      kind: "unionByName",
+      allowsMissingColumns: options.allowMissingColumns ?? false,
+    });
   }
 
-  intersect(other: DataFrame<object>): DataFrame<R> {
-    return this.#combine("intersect", other, sql`INTERSECT`);
+  intersect<Other extends object>(other: DataFrame<Other>): DataFrame<R> {
+    return this.#combine("intersect", other, "INTERSECT");
   }
 
-  intersectAll(other: DataFrame<object>): DataFrame<R> {
-    return this.#combine("intersectAll", other, sql`INTERSECT ALL`);
+  intersectAll<Other extends object>(other: DataFrame<Other>): DataFrame<R> {
+    return this.#combine("intersectAll", other, "INTERSECT ALL");
   }
 
-  except(other: DataFrame<object>): DataFrame<R> {
-    return this.#combine("except", other, sql`EXCEPT`);
+  except<Other extends object>(other: DataFrame<Other>): DataFrame<R> {
+    return this.#combine("except", other, "EXCEPT");
   }
 
-  exceptAll(other: DataFrame<object>): DataFrame<R> {
-    return this.#combine("exceptAll", other, sql`EXCEPT ALL`);
+  exceptAll<Other extends object>(other: DataFrame<Other>): DataFrame<R> {
+    return this.#combine("exceptAll", other, "EXCEPT ALL");
   }
 
   /** Joins on columns that both sides have, which then appear once, or on a condition. */
-  join<Other extends object, const Key extends NameIn<R> = never, How extends JoinHow = "inner">(
+  join<Other extends object, const On extends NameIn<R> | readonly NameIn<R>[] | Column, How extends JoinHow = "inner">(
     other: DataFrame<Other>,
-    on: Key | readonly Key[] | Column,
+    on: JoinOn<R, Other, On>,
     how: How = "inner" as How,
-  ): DataFrame<Joined<R, Other, Key, JoinTypeOf<How>>> {
-    const type = toJoinType(how);
-    if (on instanceof Column) {
-      return this.#pair("join", other, (catalog, a, b) => joinOn(catalog, a, b, on.expression, type), on.expression);
-    }
-    const names = [on].flat() as string[];
-    if (names.length === 0 || names.some((name) => typeof name !== "string")) {
+  ): DataFrame<Rows.Joined<R, Other, JoinKeys<On>, (typeof JOIN_TYPES)[How]>> {
+    if (!Object.hasOwn(JOIN_TYPES, how))
+      throw invalidArgument("join", `one of ${[...new Set(Object.values(JOIN_TYPES))].join(", ")}`, how);
+    const [type, given] = [JOIN_TYPES[how], on as unknown];
+    if (given instanceof Column) return this.#pair("join", other, { kind: "join", type, condition: given.expr });
+    const names = [given].flat();
+    if (names.length === 0 || !names.every((name) => typeof name === "string")) {
       throw invalidArgument("join", "column names or a condition", on);
     }
-    return this.#pair("join", other, (catalog, a, b) => joinUsing(catalog, a, b, names, type));
+    return this.#pair("join", other, { kind: "joinByName", type, names });
   }
 
-  crossJoin<Other extends object>(other: DataFrame<Other>): DataFrame<Joined<R, Other, never, "inner">> {
-    return this.#pair("crossJoin", other, (catalog, a, b) => joinOn(catalog, a, b, literal(true), "inner"));
+  crossJoin<Other extends object>(other: DataFrame<Other>): DataFrame<Rows.Joined<R, Other, never, "inner">> {
+    return this.#pair("crossJoin", other, { kind: "join", type: "inner", condition: literal(true) });
   }
 
   /** `broadcast(df)`, as a method. */
   hint(name: "broadcast"): DataFrame<R> {
     if (name !== "broadcast") throw invalidArgument("hint", '"broadcast"', name);
-    return this.#derive("broadcast", (catalog, input) => mark(catalog, input, name));
+    return this.#derive("broadcast", { kind: "broadcast" });
   }
 
-  groupBy<const C extends readonly ColumnIn<R>[]>(...keys: C): GroupedData<R, Selected<R, C[number]>> {
+  groupBy<const C extends readonly ColumnIn<R>[]>(
+    ...keys: AllChecked<R, C>
+  ): GroupedData<R, Selected<R, C[number]>, false> {
     return this.#group("groupBy", keys);
   }
 
   /** Groups by each prefix of the keys, with null for the rest. */
-  rollup(...keys: readonly ColumnIn<R>[]): GroupedData<R> {
+  rollup<const C extends readonly ColumnIn<R>[]>(
+    ...keys: AllChecked<R, C>
+  ): GroupedData<R, Rows.WithNulls<Selected<R, C[number]>>, false> {
     return this.#group("rollup", keys);
   }
 
   /** Groups by each subset of the keys, with null for the rest. */
-  cube(...keys: readonly ColumnIn<R>[]): GroupedData<R> {
+  cube<const C extends readonly ColumnIn<R>[]>(
+    ...keys: AllChecked<R, C>
+  ): GroupedData<R, Rows.WithNulls<Selected<R, C[number]>>, false> {
     return this.#group("cube", keys);
   }
 
   /** Aggregates all the rows into one. */
-  agg<const C extends readonly Column[]>(...aggregates: C): DataFrame<Selected<object, C[number]>> {
+  agg<const C extends readonly Column[]>(...aggregates: AllChecked<R, C>): DataFrame<Selected<R, C[number]>> {
     return this.#group("groupBy", [])
-      .agg(...aggregates)
+      .agg<C>(...aggregates)
       .as();
   }
 
   /** The count, mean, standard deviation, minimum and maximum of the numeric and text columns, as text. */
-  describe(...names: readonly NameIn<R>[]): DataFrame<Record<string, string | null>> {
-    for (const name of names) checkName("describe", name);
-    return this.#derive("describe", (_, input) => describe(input, names.length > 0 ? names : undefined));
+  describe<const Names extends readonly NameIn<R>[]>(
+    ...names: AllChecked<R, Names>
+  ): DataFrame<Record<string, string | null>> {
+    const subset = (names as readonly string[]).map((name) => checkName("describe", name));
+    return this.#derive("describe", { kind: "describe", subset: subset.length > 0 ? subset : undefined });
   }
 
   /** Shuffles into a number of partitions, by some columns, or both: `repartition(8, "country")`. */
-  repartition(partitionsOrKey: number | ColumnIn<R>, ...others: readonly ColumnIn<R>[]): DataFrame<R> {
+  repartition<const First extends number | ColumnIn<R>, const C extends readonly ColumnIn<R>[]>(
+    partitionsOrKey: Checked<R, First>,
+    ...others: AllChecked<R, C>
+  ): DataFrame<R> {
     const isCount = typeof partitionsOrKey === "number";
     const partitions = isCount ? checkInteger("repartition", partitionsOrKey, 1) : undefined;
-    const keys = (isCount ? others : [partitionsOrKey, ...others]).map(toColumn);
-    return this.#derive("repartition", (catalog, input) => repartition(catalog, input, partitions, keys), keys);
+    return this.#derive("repartition", {
+      kind: "repartition",
+      partitions,
+      keys: toColumns(isCount ? others : [partitionsOrKey, ...others]),
+    });
   }
 
   /** Keeps the rows in the store once an action has computed them. Returns this same DataFrame. */
   cache(): this {
-    this.step.cache();
+    this.queries.analyser.cache(this.plan);
     return this;
   }
 
   unpersist(): this {
-    this.step.unpersist();
+    this.queries.unpersist(this.plan);
     return this;
   }
 
-  #derive<Result extends object>(call: string, derive: Derive, expressions?: readonly Expression[]): DataFrame<Result> {
-    return new DataFrame(new Step(this.step.catalog, call, derive, { inputs: [this.step], expressions }));
+  #derive<Result extends object>(call: string, operation: Operation): DataFrame<Result> {
+    return new DataFrame(this.queries, this.queries.plan(call, operation, [this.plan]));
   }
 
-  #pair<Result extends object>(
+  #pair<Result extends object, Other extends object>(
     call: string,
-    other: DataFrame<object>,
-    derive: Derive,
-    ...expressions: Expression[]
+    other: DataFrame<Other>,
+    operation: Operation,
   ): DataFrame<Result> {
     if (!(other instanceof DataFrame)) throw invalidArgument(call, "a DataFrame", other);
-    return new DataFrame(new Step(this.step.catalog, call, derive, { inputs: [this.step, other.step], expressions }));
+    this.queries.checkOwn(call, other.queries);
+    return new DataFrame(this.queries, this.queries.plan(call, operation, [this.plan, other.plan]));
   }
 
-  #withColumns<Result extends object>(call: string, columns: readonly [string, Column][]): DataFrame<Result> {
-    const added = columns.map(([name, column]) => {
-      if (!(column instanceof Column)) throw invalidArgument(call, 'a Column, such as lit(1) or col("a")', column);
-      return column.as(name).expression;
+  #withColumns<Result extends object>(call: string, added: readonly [string, unknown][]): DataFrame<Result> {
+    const columns = added.map(([name, column]) => {
+      if (column instanceof Column) return column.as(name).expr;
+      throw invalidArgument(call, 'a Column, such as lit(1) or col("a")', column);
     });
-    return this.#derive(call, (catalog, input) => withColumns(catalog, input, added), added);
+    return this.#derive(call, { kind: "withColumns", columns });
   }
 
-  #withClause(call: string, clause: Sql): DataFrame<R> {
-    return this.#derive(call, (_, input) => withClause(input, clause));
+  #combine<Result extends object, Other extends object>(
+    call: string,
+    other: DataFrame<Other>,
+    operator: SetOperator,
+  ): DataFrame<Result> {
+    return this.#pair(call, other, { kind: "setOperation", operator });
   }
 
-  #combine(call: string, other: DataFrame<object>, operator: Sql): DataFrame<R> {
-    return this.#pair(call, other, (catalog, a, b) => combineByPosition(catalog, a, b, operator));
+  #group<Keys extends object>(kind: Grouping["kind"], keys: readonly unknown[]): GroupedData<R, Keys, false> {
+    return new GroupedData((call, operation) => this.#derive(call, operation), { kind, keys: toColumns(keys) });
   }
+}
 
-  #group<Keys extends object>(kind: Grouping["kind"], keys: readonly ColumnIn<R>[]): GroupedData<R, Keys> {
-    return new GroupedData((...step) => this.#derive(...step), { kind, keys: keys.map(toColumn) });
-  }
+/** After a join on a condition, `drop(right.col("id"))` leaves one `id`. A name takes both. */
+type Dropped<R, C> = C extends string ? C | `${C}_1` : `${NameOf<C>}_1` extends keyof R ? `${NameOf<C>}_1` : NameOf<C>;
+
+function toColumns(columns: readonly unknown[]): Expr[] {
+  return columns.map((column) => toColumn(column as ColumnOrName));
 }
 
 /** Asks that a join copy this DataFrame to every task, so that the other side is not shuffled. */

@@ -1,74 +1,82 @@
 import { type Refusal, SEND_AS } from "../../function/protocol/parcel.js";
+import { literal, type Value } from "../sql/constant.js";
+import { type Expr, frozen } from "../sql/expr.js";
+import type { Grouping, Operation } from "../sql/plan.js";
+import { driverOnly, invalidArgument } from "../sql/refusals.js";
+import type { Rule, ValueOf } from "./column-types.js";
+import { Column, toColumn } from "./column.js";
 import type { DataFrame } from "./dataframe.js";
-import { Column, toColumn } from "./expressions/column.js";
-import type { Expression } from "./expressions/expression.js";
-import { sameName } from "./expressions/find-column.js";
-import type { Value } from "./expressions/literal.js";
-import { isNumeric } from "./expressions/sql-types.js";
-import { avg, count, max, min, sum } from "./functions/aggregates.js";
-import { driverOnly, invalidArgument } from "./refusals.js";
-import { aggregate, type Grouping } from "./relations/aggregate.js";
-import { type Pivot, pivot } from "./relations/pivot.js";
-import { type Relation, visibleColumns } from "./relations/relation.js";
-import type { ColumnIn, NameIn, Row, Selected, With } from "./row-types.js";
-import type { Derive } from "./step.js";
+import { F } from "./functions.js";
+import type { Aggregated, AllChecked, Checked, ColumnIn, NameIn, Row } from "./row-types.js";
 
-type DeriveFrame = <Result extends object>(
-  call: string,
-  derive: Derive,
-  expressions: Expression[],
-) => DataFrame<Result>;
+type Derive = <Result extends object>(call: string, operation: Operation) => DataFrame<Result>;
+
+/** What `sum("a", "b")` stands for. With no names, the columns are known only at run time. */
+type ForEach<Call extends string, Names extends readonly string[], Name = Names[number]> = Names extends readonly []
+  ? Column
+  : Name extends string
+    ? Column<
+        string extends Name ? string : `${Call}(${Name})`,
+        (Call extends "min" | "max" ? Rule<"present", [ValueOf<Name>]> : number) | null
+      >
+    : never;
 
 /** The groups of a DataFrame with rows `R`, waiting for their aggregates. `Keys` is the part of a row that they share. */
-export class GroupedData<R extends object = Row, Keys extends object = Row> {
-  readonly #derive: DeriveFrame;
+export class GroupedData<R extends object = Row, Keys extends object = Row, IsPivoted extends boolean = boolean> {
+  readonly #derive: Derive;
   readonly #grouping: Grouping;
-  readonly #pivot: Pivot | undefined;
 
-  constructor(derive: DeriveFrame, grouping: Grouping, pivoted?: Pivot) {
+  constructor(derive: Derive, grouping: Grouping) {
     this.#derive = derive;
-    this.#grouping = grouping;
-    this.#pivot = pivoted;
+    this.#grouping = frozen(grouping);
   }
 
   /** One row for each group, with its keys and then these aggregates. */
-  agg<const C extends readonly Column[]>(...aggregates: C): DataFrame<Selected<Keys, keyof Keys | C[number]>> {
-    if (aggregates.length === 0 || !aggregates.every((each) => each instanceof Column)) {
+  agg<const C extends readonly Column[]>(...aggregates: AllChecked<R, C>): Grouped<R, Keys, C[number], IsPivoted> {
+    const given: readonly unknown[] = aggregates;
+    if (given.length === 0 || !given.every((each) => each instanceof Column)) {
       throw invalidArgument("agg", 'aggregates such as F.sum("price")', aggregates);
     }
-    return this.#aggregate("agg", aggregates.map(toColumn));
+    return this.#aggregate("agg", given.map(toColumn));
   }
 
-  count(): DataFrame<With<Keys, "count", number>> {
-    return this.#aggregate("count", [count().as("count").expression]);
+  count(): Grouped<R, Keys, Column<"count", number>, IsPivoted> {
+    return this.#aggregate("count", [F.count().as("count").expr]);
   }
 
   /** Gives columns named like `sum(price)`. With no names, it takes every numeric column but the keys. */
-  sum(...names: readonly NameIn<R>[]): DataFrame<Keys & Row> {
-    return this.#forEach("sum", sum, names);
+  sum<const Names extends readonly NameIn<R>[]>(
+    ...names: AllChecked<R, Names>
+  ): Grouped<R, Keys, ForEach<"sum", Names>, IsPivoted> {
+    return this.#forEach("sum", names);
   }
 
-  avg(...names: readonly NameIn<R>[]): DataFrame<Keys & Row> {
-    return this.#forEach("avg", avg, names);
+  avg<const Names extends readonly NameIn<R>[]>(
+    ...names: AllChecked<R, Names>
+  ): Grouped<R, Keys, ForEach<"avg", Names>, IsPivoted> {
+    return this.#forEach("avg", names);
   }
 
-  min(...names: readonly NameIn<R>[]): DataFrame<Keys & Row> {
-    return this.#forEach("min", min, names);
+  min<const Names extends readonly NameIn<R>[]>(
+    ...names: AllChecked<R, Names>
+  ): Grouped<R, Keys, ForEach<"min", Names>, IsPivoted> {
+    return this.#forEach("min", names);
   }
 
-  max(...names: readonly NameIn<R>[]): DataFrame<Keys & Row> {
-    return this.#forEach("max", max, names);
+  max<const Names extends readonly NameIn<R>[]>(
+    ...names: AllChecked<R, Names>
+  ): Grouped<R, Keys, ForEach<"max", Names>, IsPivoted> {
+    return this.#forEach("max", names);
   }
 
   /** Makes a column of aggregates for each value of `column`. Listing the values saves a job that finds them. */
-  pivot(column: ColumnIn<R>, values?: readonly Value[]): GroupedData<R, Keys & Row> {
-    if (this.#pivot || this.#grouping.kind !== "groupBy") {
-      throw invalidArgument("pivot", "groupBy() before it", this.#pivot ? "pivot" : this.#grouping.kind);
-    }
+  pivot<const C extends ColumnIn<R>>(column: Checked<R, C>, values?: readonly Value[]): GroupedData<R, Keys, true> {
+    const { kind, pivot } = this.#grouping;
+    if (pivot || kind !== "groupBy") throw invalidArgument("pivot", "groupBy() before it", pivot ? "pivot" : kind);
     if (values !== undefined && !Array.isArray(values)) throw invalidArgument("pivot", "an array of values", values);
-    return new GroupedData(this.#derive, this.#grouping, {
-      column: toColumn(column),
-      values: values && [...(values as Value[])],
+    return new GroupedData(this.#derive, {
+      ...this.#grouping,
+      pivot: frozen({ column: toColumn(column), values: values?.map(literal) }),
     });
   }
 
@@ -76,35 +84,15 @@ export class GroupedData<R extends object = Row, Keys extends object = Row> {
     return driverOnly("a grouped DataFrame");
   }
 
-  #forEach<Result extends object>(
-    call: string,
-    of: (name: string) => Column,
-    names: readonly string[],
-  ): DataFrame<Result> {
-    const ofEach = (chosen: readonly string[]): Expression[] => chosen.map((name) => of(name).expression);
-    if (names.length > 0) return this.#aggregate(call, ofEach(names));
-    return this.#aggregate(call, [], (input) => {
-      const others = visibleColumns(input).filter(({ name }) => !this.#keys().some((key) => sameName(name, key.name)));
-      return ofEach(others.filter(({ type }) => isNumeric(type)).map(({ name }) => name));
-    });
+  #forEach<Result extends object>(call: "sum" | "avg" | "min" | "max", names: readonly string[]): DataFrame<Result> {
+    const of: (name: string) => Column = F[call];
+    return this.#aggregate(call, names.length > 0 ? names.map((name) => of(name).expr) : call);
   }
 
-  /** `choose` gives the aggregates that depend on which columns there are. */
-  #aggregate<Result extends object>(
-    call: string,
-    given: Expression[],
-    choose?: (input: Relation) => Expression[],
-  ): DataFrame<Result> {
-    const derive: Derive = (catalog, input) => {
-      const aggregates = choose?.(input) ?? given;
-      return this.#pivot
-        ? pivot(catalog, input, this.#grouping.keys, this.#pivot, aggregates)
-        : aggregate(catalog, input, this.#grouping, aggregates);
-    };
-    return this.#derive(call, derive, [...this.#keys(), ...given]);
-  }
-
-  #keys(): Expression[] {
-    return [...this.#grouping.keys, ...(this.#pivot ? [this.#pivot.column] : [])];
+  #aggregate<Result extends object>(call: string, aggregates: readonly Expr[] | string): DataFrame<Result> {
+    return this.#derive(call, { kind: "aggregate", grouping: this.#grouping, aggregates });
   }
 }
+
+/** A pivot's columns are named for values, which the compiler does not know. */
+type Grouped<R, Keys, C, IsPivoted> = DataFrame<Aggregated<R, Keys, true extends IsPivoted ? Column : C>>;

@@ -1,18 +1,16 @@
+export type { Value } from "../sql/constant.js";
+export type { Schema } from "../sql/infer-fields.js";
 export type { ShowOptions } from "./actions.js";
-export { broadcast, DataFrame } from "./dataframe.js";
-export { Column, type ColumnOrName, type ColumnOrValue } from "./expressions/column.js";
-export type { Value } from "./expressions/literal.js";
-export { udf } from "./expressions/udf.js";
-export { Window, type WindowSpec } from "./expressions/window.js";
-export { col, expr, lit, when } from "./functions/basics.js";
-export * as F from "./functions/index.js";
+export { Column, type ColumnOrName, type ColumnOrValue } from "./column.js";
+export { broadcast, DataFrame, type DropnaOptions, type JoinHow } from "./dataframe.js";
+export { col, expr, F, lit, when } from "./functions.js";
 export type { GroupedData } from "./grouped-data.js";
-export type { Schema } from "./infer-fields.js";
-export type { DataFrameReader, ReadCsvOptions, ReadJsonOptions } from "./reader.js";
-export type { JoinHow } from "./relations/join.js";
-export type { DropnaOptions } from "./relations/missing-values.js";
+export type { DataFrameReader, ReadCsvOptions, ReadJsonOptions, ReadParquetOptions } from "./reader.js";
 export type { Row, RowFrom } from "./row-types.js";
+export type { RowOfSchema } from "./schema-types.js";
 export type { SqlParameters } from "./session.js";
+export { udf } from "./udf.js";
+export { Window, type WindowSpec } from "./window.js";
 export type {
   DataFrameWriter,
   WriteCsvOptions,

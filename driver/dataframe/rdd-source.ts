@@ -1,16 +1,14 @@
+import type { Field } from "../../function/protocol/data-type.js";
 import { mergeShapes, NO_SHAPE, type Shape, shapeOfRows } from "../../function/protocol/sql-values/shape.js";
-import type { Job } from "../engine.js";
+import type { Engine, Job } from "../engine.js";
 import { once } from "../once.js";
-import type { Source } from "../planner/query.js";
+import type { SourceOf } from "../sql/source.js";
 import { rddFromPartitions, storePartitions } from "../rdd/bridge.js";
 import type { RDD } from "../rdd/rdd.js";
 import { fetchRows } from "../rdd/run-pipeline.js";
 import { SharedResult } from "../shared-result.js";
 import type { StoredPartitions } from "../stored-partitions.js";
-import { type Catalog, newTableName } from "./catalog.js";
-import { declaredFields, fieldsOfShape, type Schema } from "./infer-fields.js";
-
-type RddSource = Extract<Source, { kind: "partitions" }>;
+import { fieldsOfShape } from "../sql/infer-fields.js";
 
 const BATCH_ROWS = 4096;
 
@@ -18,23 +16,26 @@ const BATCH_ROWS = 4096;
  * With types given, each job computes the RDD afresh. Without, it is computed once and kept, and tasks infer the types
  * from every row: a sample would take a column for integers that later holds 2.5.
  */
-export function rddSource(catalog: Catalog, rdd: RDD<unknown>, schema: Schema | undefined): RddSource {
-  const source = { kind: "partitions", table: newTableName(catalog) } as const;
-  const declared = declaredFields("toDF", schema);
-  if (declared) return { ...source, fields: () => Promise.resolve(declared), load: (job) => storeForJob(rdd, job) };
+export function rddSource(
+  engine: Engine,
+  rdd: RDD<unknown>,
+  declared: readonly Field[] | undefined,
+  names: readonly string[] | undefined,
+): SourceOf<"partitions"> {
+  if (declared)
+    return { kind: "partitions", fields: () => Promise.resolve(declared), load: (job) => storeForJob(rdd, job) };
 
   const kept = new SharedResult((job) => storePartitions(rdd, job));
   const load = (job: Job): Promise<StoredPartitions> => kept.get(job);
   const fields = once(async () => {
-    const { engine } = catalog;
     const { dataset } = rddFromPartitions(engine, "toDF", load).batch(BATCH_ROWS).mapPartitions(shapeOfPartition);
     const shapes = await engine.withinJob("toDF", async (job) =>
       fetchRows<Shape>(engine, job, await dataset.prepare(job), { name: "infer types" }),
     );
     const shape = shapes.reduce((a, b) => mergeShapes(a, b), NO_SHAPE);
-    return fieldsOfShape(shape, schema as readonly string[] | undefined);
+    return fieldsOfShape(shape, names);
   });
-  return { ...source, fields, load };
+  return { kind: "partitions", fields, load };
 }
 
 /** Runs in tasks. */

@@ -8,19 +8,30 @@ import { openParquet } from "../files/parquet/open-parquet.js";
 import { resolvePath } from "../files/resolve-path.js";
 import { openTextTable } from "../files/text/open-text-table.js";
 import { once } from "../once.js";
-import type { FileTable } from "../planner/file-table.js";
+import type { FileTable } from "../files/file-table.js";
+import type { DeclaredField } from "../sql/parse-type.js";
 import type { DataFrame } from "./dataframe.js";
-import { declaredFields } from "./infer-fields.js";
-import { invalidArgument } from "./refusals.js";
-import type { Row } from "./row-types.js";
+import { declaredFields } from "../sql/infer-fields.js";
+import type { RowOfSchema } from "./schema-types.js";
 
-interface SchemaOption {
-  /** Such as "id bigint, name string". Without it, the first action reads all the data once more, to infer the types. */
-  readonly schema?: string;
+interface SchemaOption<Schema extends string> {
+  /**
+   * Such as "id bigint, name string". Written as a literal, it also gives the rows their TypeScript type. Without it, the
+   * first action reads all of a CSV or JSON input once more, to infer the types.
+   */
+  readonly schema?: Schema;
 }
 
-export interface ReadCsvOptions extends CsvOptions, SchemaOption {}
-export interface ReadJsonOptions extends RecordOptions, SchemaOption {}
+export interface ReadCsvOptions<Schema extends string = string> extends CsvOptions, SchemaOption<Schema> {}
+export interface ReadJsonOptions<Schema extends string = string> extends RecordOptions, SchemaOption<Schema> {}
+export type ReadParquetOptions<Schema extends string = string> = SchemaOption<Schema>;
+
+type Paths = string | readonly string[];
+/** A type that the caller states wins over the schema's. */
+type Read<Stated extends object, Schema extends string> = DataFrame<
+  [Stated] extends [never] ? RowOfSchema<Schema> : Stated
+>;
+type FromFiles = (open: () => Promise<FileTable>, declared: readonly DeclaredField[] | undefined) => DataFrame;
 
 const JSON_RULES: Record<keyof ReadJsonOptions, Rule> = {
   schema: STRING,
@@ -50,25 +61,30 @@ const CSV_RULES: Record<keyof ReadCsvOptions, Rule> = {
  */
 export class DataFrameReader {
   readonly #engine: Engine;
-  readonly #fromFiles: (open: () => Promise<FileTable>) => DataFrame;
+  readonly #fromFiles: FromFiles;
 
-  constructor(engine: Engine, fromFiles: (open: () => Promise<FileTable>) => DataFrame) {
+  constructor(engine: Engine, fromFiles: FromFiles) {
     this.#engine = engine;
     this.#fromFiles = fromFiles;
   }
 
-  /** Reads every path that it is given, as Spark does. It takes no options: schemas are always merged. */
-  parquet<R extends object = Row>(
-    path: string | readonly string[],
-    ...morePaths: readonly (string | readonly string[])[]
-  ): DataFrame<R> {
-    const others = morePaths.filter((other) => other !== undefined).flat();
-    if (others.some(isRecord)) throw invalidArgument("read.parquet", "paths and no options", others.find(isRecord));
-    return this.#read([path, others].flat(), (paths) => openParquet(this.#engine, paths));
+  /** Reads every path that it is given, as Spark does. The files' schemas are always merged. */
+  parquet<Stated extends object = never, const Schema extends string = string>(
+    path: Paths,
+    ...more: readonly Paths[] | readonly [...Paths[], options: ReadParquetOptions<Schema> | undefined]
+  ): Read<NoInfer<Stated>, Schema> {
+    const given = more.filter((each) => each !== undefined);
+    const options = isRecord(given.at(-1)) ? (given.pop() as ReadParquetOptions) : {};
+    checkPathOptions("read.parquet", options, { schema: STRING });
+    const declared = declaredFields("read.parquet", options.schema);
+    return this.#read([path, ...(given as Paths[])].flat(), declared, (paths) => openParquet(this.#engine, paths));
   }
 
   /** The delimiter, a title above the header, and the spelling of numbers and dates are recognised, but never guessed. */
-  csv<R extends object = Row>(path: string | readonly string[], options: ReadCsvOptions = {}): DataFrame<R> {
+  csv<Stated extends object = never, const Schema extends string = string>(
+    path: Paths,
+    options: ReadCsvOptions<Schema> = {},
+  ): Read<NoInfer<Stated>, Schema> {
     checkPathOptions("read.csv", options, CSV_RULES);
     const { schema, ...rest } = options;
     const { delimiter, quote = '"', escape = quote } = rest;
@@ -78,22 +94,29 @@ export class DataFrameReader {
   }
 
   /** JSON Lines, an array of objects, or objects one after another. */
-  json<R extends object = Row>(path: string | readonly string[], options: ReadJsonOptions = {}): DataFrame<R> {
+  json<Stated extends object = never, const Schema extends string = string>(
+    path: Paths,
+    options: ReadJsonOptions<Schema> = {},
+  ): Read<NoInfer<Stated>, Schema> {
     checkPathOptions("read.json", options, JSON_RULES);
     const { schema, ...rest } = options;
     return this.#readText(path, { kind: "json", options: rest }, schema);
   }
 
-  #readText<R extends object>(path: string | readonly string[], format: TextFormat, schema?: string): DataFrame<R> {
+  #readText<R extends object>(path: Paths, format: TextFormat, schema?: string): DataFrame<R> {
     const fields = declaredFields(`read.${format.kind}`, schema);
-    return this.#read(path, (paths) => openTextTable(this.#engine, paths, format, fields));
+    return this.#read(path, fields, (paths) => openTextTable(this.#engine, paths, format, fields));
   }
 
   #read<R extends object>(
-    path: string | readonly string[],
+    path: Paths,
+    declared: readonly DeclaredField[] | undefined,
     open: (paths: string[]) => Promise<FileTable>,
   ): DataFrame<R> {
     const paths = [path].flat().map(resolvePath);
-    return this.#fromFiles(once(() => open(paths))).as<R>();
+    return this.#fromFiles(
+      once(() => open(paths)),
+      declared,
+    ).as<R>();
   }
 }

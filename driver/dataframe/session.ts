@@ -4,17 +4,17 @@ import type { Engine } from "../engine.js";
 import type { Inferred } from "../rdd/rdd-transformations.js";
 import type { RDD } from "../rdd/rdd.js";
 import type { ParameterCensor } from "../reports/history/parameter-censor.js";
-import { type Catalog, createCatalog, newTableName } from "./catalog.js";
+import { literal, type Value } from "../sql/constant.js";
+import { type Expr, frozen } from "../sql/expr.js";
+import { declaredFields, inferFields, type Schema } from "../sql/infer-fields.js";
+import type { DeclaredField } from "../sql/parse-type.js";
+import { QueryEngine } from "../sql/query-engine.js";
+import { invalidArgument } from "../sql/refusals.js";
+import type { Source } from "../sql/source.js";
 import { DataFrame } from "./dataframe.js";
-import { literal, type Value } from "./expressions/literal.js";
-import { declaredFields, inferFields, type Schema } from "./infer-fields.js";
 import { rddSource } from "./rdd-source.js";
 import { DataFrameReader } from "./reader.js";
-import { invalidArgument } from "./refusals.js";
-import { scan } from "./relations/sources.js";
-import { sqlQuery } from "./relations/sql-query.js";
 import type { Row, RowFrom } from "./row-types.js";
-import { type Derive, Step } from "./step.js";
 
 /** An array for `?` or `$1`, or an object for `$name`. */
 export type SqlParameters = readonly Value[] | Readonly<Record<string, Value>>;
@@ -22,18 +22,13 @@ export type SqlParameters = readonly Value[] | Readonly<Record<string, Value>>;
 /** Where a context's DataFrames start. */
 export class Session {
   readonly read: DataFrameReader;
-  readonly #catalog: Catalog;
+  readonly #queries: QueryEngine;
   readonly #censor: ParameterCensor;
 
   constructor(engine: Engine, censor: ParameterCensor) {
-    const catalog = createCatalog(engine);
-    this.#catalog = { ...catalog, runner: censor.watch(catalog.runner) };
+    this.#queries = new QueryEngine(engine, (query, jobId) => query.hasParameters && censor.censorJob(jobId));
     this.#censor = censor;
-    this.read = new DataFrameReader(engine, (open) =>
-      this.#start("read", async (catalog) => {
-        return scan({ kind: "files", table: newTableName(catalog), open }, (await open()).fields);
-      }),
-    );
+    this.read = new DataFrameReader(engine, (open, declared) => this.#read("read", { kind: "files", open }, declared));
   }
 
   /** Rows are objects or arrays, copied as they are now. Types that `schema` does not give are inferred from them all. */
@@ -45,11 +40,9 @@ export class Session {
       throw invalidArgument("createDataFrame", "an array of rows", items);
     }
     const given = Array.from(items);
-    const fields = declaredFields("createDataFrame", schema) ?? inferFields(given, schema as readonly string[]);
-    const rows = copyRows(given, fields);
-    return this.#start("createDataFrame", (catalog) =>
-      scan({ kind: "rows", table: newTableName(catalog), fields, rows }, fields),
-    );
+    const declared = declaredFields("createDataFrame", schema);
+    const fields = declared ?? inferFields(given, schema as readonly string[]);
+    return this.#read("createDataFrame", { kind: "rows", fields, rows: copyRows(given, fields) }, declared);
   }
 
   /** One SELECT in DuckDB's dialect, over the temporary views. */
@@ -61,17 +54,29 @@ export class Session {
     const named: [string, unknown][] = Array.isArray(parameters)
       ? Array.from(parameters, (value, i) => [String(i + 1), value])
       : Object.entries(parameters);
-    const literals = new Map(named.map(([name, value]) => [name, literal(value).sql]));
+    const literals = new Map(named.map(([name, value]) => [name, literal(value)]));
     if (literals.size > 0) this.#censor.noteParameters();
-    return this.#start("sql", (catalog) => sqlQuery(catalog, text, literals));
+    return new DataFrame(this.#queries, this.#queries.plan("sql", { kind: "text", text, parameters: literals }));
   }
 
   fromRdd<T, const S extends Schema | undefined = undefined>(rdd: RDD<T>, schema?: S): DataFrame<RowFrom<T, S>> {
-    const source = rddSource(this.#catalog, rdd, Array.isArray(schema) ? [...(schema as string[])] : schema);
-    return this.#start("toDF", async () => scan(source, await source.fields()));
+    const declared = declaredFields("toDF", schema);
+    const names = Array.isArray(schema) ? [...(schema as string[])] : undefined;
+    return this.#read("toDF", rddSource(this.#queries.engine, rdd, declared, names), declared);
   }
 
-  #start<R extends object>(call: string, derive: Derive): DataFrame<R> {
-    return new DataFrame(new Step(this.#catalog, call, derive));
+  #read<R extends object>(call: string, source: Source, declared: readonly DeclaredField[] = []): DataFrame<R> {
+    const read = this.#queries.plan(call, { kind: "read", source });
+    const columns = declared.filter(({ isNotNull }) => isNotNull).map(({ name }) => refuseNulls(name));
+    return new DataFrame(
+      this.#queries,
+      columns.length === 0 ? read : this.#queries.plan(call, { kind: "withColumns", columns }, [read]),
+    );
   }
+}
+
+function refuseNulls(name: string): Expr {
+  const message = literal(`The column ${JSON.stringify(name)} has a null, but its schema says NOT NULL.`);
+  const of = frozen({ kind: "call", name: "assertNotNull", args: [frozen({ kind: "column", name }), message] });
+  return frozen({ kind: "alias", of, names: [name] });
 }

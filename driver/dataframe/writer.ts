@@ -1,18 +1,18 @@
+import { type DataType, type Field, isNested, sameType, typeName } from "../../function/protocol/data-type.js";
 import { FlashoverError } from "../../function/protocol/errors.js";
 import { PARQUET_COMPRESSIONS, TEXT_COMPRESSIONS, type OutputFormat } from "../../function/protocol/file-sink.js";
-import type { Field, Sql } from "../../function/protocol/sql-text.js";
-import { blockType, portableType } from "../../function/protocol/sql-types.js";
+import { blockType, portableType } from "../../function/protocol/parquet-types.js";
 import { checkOptions, FLAG, oneOf, STRING, type Rule } from "../check-options.js";
-import type { ActionOptions, Engine } from "../engine.js";
+import type { ActionOptions } from "../engine.js";
 import { CHARACTER } from "../files/option-rules.js";
 import { conflictIfChanged } from "../files/output/write-conflict.js";
 import { WRITE_MODES } from "../files/output/write-mode.js";
 import { resolvePath } from "../files/resolve-path.js";
 import { writeOutput, type OutputOptions, type WriteResult } from "../files/write-output.js";
 import { waitAs } from "../jobs/waiting-job.js";
-import type { QueryRunner } from "../planner/query-runner.js";
-import type { Query } from "../planner/query.js";
-import { listNames, nearestNames } from "./nearest-names.js";
+import { listNames, nearestNames } from "../sql/nearest-names.js";
+import type { Plan } from "../sql/plan.js";
+import type { QueryEngine } from "../sql/query-engine.js";
 
 export interface WriteOptions extends Omit<OutputOptions, "partitionBy">, ActionOptions {
   /** Columns whose values become `key=value` folders, and are left out of the files. */
@@ -49,18 +49,16 @@ const PARQUET_RULES = { ...JSON_RULES, compression: oneOf(PARQUET_COMPRESSIONS) 
 const CSV_RULES = { ...JSON_RULES, header: FLAG, delimiter: CHARACTER, nullValue: STRING };
 
 /** Lists, structs and bytes have no text that reads back as they were. */
-const NOT_TEXT = /^(STRUCT|MAP|UNION)\(|\]$|^BLOB$/;
+const hasNoText = (type: DataType): boolean => isNested(type) || type.kind === "binary";
 
 /** `df.write`. Each method is an action that fills a folder, local or on S3. Readers see all of its files, or none. */
 export class DataFrameWriter {
-  readonly #engine: Engine;
-  readonly #runner: QueryRunner;
-  readonly #query: () => Promise<Query>;
+  readonly #queries: QueryEngine;
+  readonly #plan: Plan;
 
-  constructor(engine: Engine, runner: QueryRunner, query: () => Promise<Query>) {
-    this.#engine = engine;
-    this.#runner = runner;
-    this.#query = query;
+  constructor(queries: QueryEngine, plan: Plan) {
+    this.#queries = queries;
+    this.#plan = plan;
   }
 
   async parquet(path: string, options: WriteParquetOptions = {}): Promise<WriteResult> {
@@ -84,21 +82,22 @@ export class DataFrameWriter {
   }
 
   #write(path: string, options: WriteOptions, format: OutputFormat): Promise<WriteResult> {
-    return this.#engine.runJob(`write.${format.kind}`, { signal: options.signal }, async (job) => {
-      const query = await waitAs(job, () => this.#query()).catch(conflictIfChanged(resolvePath(path)));
-      const fields = await this.#runner.schema(query);
+    const { engine, analyser } = this.#queries;
+    return engine.runJob(`write.${format.kind}`, { signal: options.signal }, async (job) => {
+      const [query, runner] = await Promise.all([
+        waitAs(job, () => analyser.queryWithDistinctNames(this.#plan)).catch(conflictIfChanged(resolvePath(path))),
+        this.#queries.runner(),
+      ]);
+      const { fields } = query;
       const partitionBy = partitionColumns([options.partitionBy ?? []].flat(), fields);
       checkTypes(fields, partitionBy, format);
-      return writeOutput(
-        this.#engine,
-        job,
-        path,
-        { ...options, partitionBy, table: { format, fields } },
-        (target, fitting) => {
-          const sql = fitting?.select(query.sql) ?? query.sql;
-          const sink = { target, format, partitionBy: fitting?.partitionBy ?? partitionBy };
-          return this.#runner.write(sql === query.sql ? query : { ...query, sql }, job, sink);
-        },
+      return writeOutput(engine, job, path, { ...options, partitionBy, table: { format, fields } }, (target, fitting) =>
+        runner.write(
+          query,
+          job,
+          { target, format, partitionBy: fitting?.partitionBy ?? partitionBy },
+          fitting?.columns,
+        ),
       );
     });
   }
@@ -123,18 +122,23 @@ function partitionColumns(wanted: readonly string[], fields: readonly Field[]): 
 function checkTypes(fields: readonly Field[], partitionBy: readonly string[], { kind }: OutputFormat): void {
   for (const { name, type } of fields) {
     if (partitionBy.includes(name)) {
-      if (NOT_TEXT.test(type)) throw invalid(`Cannot partition by "${name}": a folder's name cannot hold ${type}.`);
-    } else if (kind === "csv" && NOT_TEXT.test(type)) {
-      throw invalid(`CSV cannot hold "${name}", which is ${type}. Turn it into a string, or write Parquet or JSON.`);
+      if (hasNoText(type))
+        throw invalid(`Cannot partition by "${name}": a folder's name cannot hold ${typeName(type)}.`);
+    } else if (kind === "csv" && hasNoText(type)) {
+      throw invalid(
+        `CSV cannot hold "${name}", which is ${typeName(type)}. Turn it into a string, or write Parquet or JSON.`,
+      );
     } else if (kind === "parquet" && losesInParquet(type)) {
-      throw invalid(`Parquet cannot hold "${name}" exactly, which is ${type}. Turn it into a string or a number.`);
+      throw invalid(
+        `Parquet cannot hold "${name}" exactly, which is ${typeName(type)}. Turn it into a string or a number.`,
+      );
     }
   }
 }
 
 /** Parquet drops an interval's microseconds and a time's offset, which is why blocks store those as text. */
-function losesInParquet(type: Sql): boolean {
-  return blockType(portableType(type)) !== portableType(type);
+function losesInParquet(type: DataType): boolean {
+  return !sameType(blockType(portableType(type)), portableType(type));
 }
 
 function invalid(message: string): FlashoverError {

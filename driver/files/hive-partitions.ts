@@ -1,7 +1,18 @@
+import {
+  BIGINT,
+  BOOLEAN,
+  type DataType,
+  DATE,
+  DOUBLE,
+  type Field,
+  STRING,
+  TIMESTAMP,
+  typeSql,
+} from "../../function/protocol/data-type.js";
 import { partitionValues } from "../../function/protocol/partition-folder.js";
-import { identifier, joinSql, sql, stringLiteral, type Field, type Sql } from "../../function/protocol/sql-text.js";
+import { identifier, joinSql, sql, stringLiteral } from "../../function/protocol/sql-text.js";
 import { openSession } from "../../function/sql/duckdb.js";
-import type { ScanFilter } from "../planner/file-table.js";
+import type { ScanFilter } from "./file-table.js";
 import type { InputFile, Listing } from "./list-input.js";
 
 /** The columns that `key=value` folders add to their files. */
@@ -17,16 +28,16 @@ function isMoment(text: string, pattern: RegExp): boolean {
 }
 
 /** A column has the first type that prints all its values as they are, so `month=01` is text. */
-const TYPES: readonly (readonly [type: Sql, prints: (text: string) => boolean])[] = [
-  [sql`BIGINT`, (text) => /^(0|-?[1-9]\d*)$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text)],
-  [sql`DOUBLE`, (text) => /^-?\d+(\.\d+)?$/.test(text) && String(Number(text)) === text.replace(/\.0$/, "")],
-  [sql`BOOLEAN`, (text) => text === "true" || text === "false"],
-  [sql`DATE`, (text) => isMoment(text, /^[1-9]\d{3}-\d\d-\d\d$/)],
-  [sql`TIMESTAMP`, (text) => isMoment(text, /^[1-9]\d{3}-\d\d-\d\d ([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{1,6})?(\+00)?$/)],
+const TYPES: readonly (readonly [type: DataType, prints: (text: string) => boolean])[] = [
+  [BIGINT, (text) => /^(0|-?[1-9]\d*)$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text)],
+  [DOUBLE, (text) => /^-?\d+(\.\d+)?$/.test(text) && String(Number(text)) === text.replace(/\.0$/, "")],
+  [BOOLEAN, (text) => text === "true" || text === "false"],
+  [DATE, (text) => isMoment(text, /^[1-9]\d{3}-\d\d-\d\d$/)],
+  [TIMESTAMP, (text) => isMoment(text, /^[1-9]\d{3}-\d\d-\d\d ([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{1,6})?(\+00)?$/)],
 ];
 
-export function partitionType(values: ReadonlySet<string>): Sql {
-  return TYPES.find(([, prints]) => values.size > 0 && [...values].every(prints))?.[0] ?? sql`VARCHAR`;
+export function partitionType(values: ReadonlySet<string>): DataType {
+  return TYPES.find(([, prints]) => values.size > 0 && [...values].every(prints))?.[0] ?? STRING;
 }
 
 /** A column takes its type from `declared` if it is there. It is null for the files that are in no folder of its name. */
@@ -62,7 +73,7 @@ export async function prunePartitions<File extends InputFile>(
   const keys = files.map((file) => JSON.stringify(partitions.valuesOf(file)));
   const distinct = [...new Set(keys)];
   const columns = partitions.fields.map(
-    ({ name, type }, at) => sql`CAST(folder[${at + 1}] AS ${type}) AS ${identifier(name)}`,
+    ({ name, type }, at) => sql`CAST(folder[${at + 1}] AS ${typeSql(type)}) AS ${identifier(name)}`,
   );
   const folders = sql`from_json(${stringLiteral(`[${distinct.join()}]`)}, '[["VARCHAR"]]')`;
   // A filter that fails on some folder is left to the query, which may never apply it to that folder's rows.

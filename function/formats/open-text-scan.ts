@@ -1,5 +1,6 @@
+import { type Field, typeSql } from "../protocol/data-type.js";
 import type { OpenedScan } from "../protocol/sql-scan.js";
-import { identifier, joinSql, sql, stringLiteral, type Field, type Sql } from "../protocol/sql-text.js";
+import { identifier, joinSql, sql, stringLiteral, type Sql } from "../protocol/sql-text.js";
 import type { PartitionedPiece, TextScan } from "../protocol/text-scan.js";
 import type { Task } from "../task.js";
 import { BadRows } from "./bad-rows.js";
@@ -58,7 +59,7 @@ function partitionColumns(fields: readonly Field[], runs: readonly Run[]): Sql {
     const values = partition.map((value) => (value === null ? sql`NULL` : stringLiteral(value)));
     return sql`(${rows}, ${values})`;
   });
-  const columns = fields.map(({ type }, at) => sql`CAST(#${at + 2} AS ${type}) AS p${at}`);
+  const columns = fields.map(({ type }, at) => sql`CAST(#${at + 2} AS ${typeSql(type)}) AS p${at}`);
   const named = fields.map(({ name }, at) => sql`p${at} AS ${identifier(name)}`);
   return sql`(SELECT ${named} FROM (SELECT unnest(range(#1)), ${columns} FROM (VALUES ${tuples})))`;
 }

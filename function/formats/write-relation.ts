@@ -1,10 +1,11 @@
 import { createReadStream } from "node:fs";
 import { rm } from "node:fs/promises";
+import { type Field, typeSql } from "../protocol/data-type.js";
 import type { FileSink, OutputFormat } from "../protocol/file-sink.js";
 import type { WrittenFile } from "../protocol/files.js";
 import { partitionFolder } from "../protocol/partition-folder.js";
-import { identifier, sql, stringLiteral, type Field, type Sql } from "../protocol/sql-text.js";
-import { portableType } from "../protocol/sql-types.js";
+import { identifier, sql, stringLiteral, type Sql } from "../protocol/sql-text.js";
+import { portableType } from "../protocol/parquet-types.js";
 import type { SqlSession } from "../sql/duckdb.js";
 import type { Task } from "../task.js";
 import { csvHeader } from "./csv/csv-header.js";
@@ -80,7 +81,7 @@ async function* partitionsOf(
 
 function columnFor(format: OutputFormat, { name, type }: Field): Sql {
   const column = identifier(name);
-  return format.kind === "parquet" ? sql`CAST(${column} AS ${portableType(type)}) AS ${column}` : column;
+  return format.kind === "parquet" ? sql`CAST(${column} AS ${typeSql(portableType(type))}) AS ${column}` : column;
 }
 
 function copyOptions(format: OutputFormat, fields: readonly Field[]): Sql {
@@ -93,7 +94,7 @@ function copyOptions(format: OutputFormat, fields: readonly Field[]): Sql {
       return sql`FORMAT json, TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%S.%fZ'`;
     case "csv": {
       // With one column, no delimiter shows that "a;b" is one value.
-      const quoting = fields.length === 1 && fields[0]?.type === "VARCHAR" ? sql`, FORCE_QUOTE *` : sql``;
+      const quoting = fields.length === 1 && fields[0]?.type.kind === "string" ? sql`, FORCE_QUOTE *` : sql``;
       return sql`FORMAT csv, HEADER false, DELIMITER ${stringLiteral(format.delimiter)},
         NULLSTR ${stringLiteral(format.nullValue)}${quoting}`;
     }

@@ -1,5 +1,5 @@
+import type { Field } from "./data-type.js";
 import type { ListedFile } from "./files.js";
-import type { Field } from "./sql-text.js";
 
 export interface ParquetScan {
   readonly plan: { readonly fields: readonly Field[] };

@@ -1,11 +1,12 @@
 import { readFile, rm } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import type { SqlSession } from "../sql/sql-session.js";
+import { type Field, typeSql } from "./data-type.js";
 import { parseFooter, TRAILER_BYTES } from "./parquet-footer.js";
 import type { Block } from "./segment.js";
 import { emptyRelation, storedName } from "./sql-relations.js";
-import { identifier, sql, stringLiteral, type Field, type Sql } from "./sql-text.js";
-import { blockType } from "./sql-types.js";
+import { identifier, sql, stringLiteral, type Sql } from "./sql-text.js";
+import { blockType } from "./parquet-types.js";
 
 /** A Parquet file on local disk, on its way to being a block. */
 export interface BlockFile {
@@ -31,7 +32,8 @@ const ONE_ROW_GROUP = sql`ROW_GROUPS_PER_FILE 1, ROW_GROUP_SIZE_BYTES '16MB'`;
 export async function writeBlockFiles(session: SqlSession, select: Sql, options: BlockOptions): Promise<BlockFile[]> {
   const { folder, fields, partition } = options;
   const columns = fields.map(
-    ({ name, type }, position) => sql`CAST(${identifier(name)} AS ${blockType(type)}) AS ${storedName(position)}`,
+    ({ name, type }, position) =>
+      sql`CAST(${identifier(name)} AS ${typeSql(blockType(type))}) AS ${storedName(position)}`,
   );
   const written = await session.rows(
     sql`COPY (SELECT ${partition ? [...columns, sql`${partition} AS part`] : columns} FROM (${select}))

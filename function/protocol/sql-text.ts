@@ -5,15 +5,14 @@ declare const quoted: unique symbol;
 /** A piece of SQL. Only this module makes one, so a raw string in a query is a type error. */
 export type Sql = string & { readonly [quoted]: true };
 
-/** A column. `type` is spelled as DuckDB prints it, such as `DECIMAL(15,2)` or `STRUCT("a" INTEGER)[]`. */
-export interface Field {
-  readonly name: string;
-  readonly type: Sql;
-}
+/** SQL, or something that has some. */
+type Piece = Sql | { readonly sql: Sql };
 
-/** Builds SQL from fragments and numbers. A list of fragments is joined with commas. */
-export function sql(text: TemplateStringsArray, ...parts: readonly (Sql | readonly Sql[] | number)[]): Sql {
-  return String.raw({ raw: text }, ...parts.map((part) => (typeof part === "object" ? part.join(", ") : part))) as Sql;
+/** Builds SQL from pieces and numbers. A list of pieces is joined with commas. */
+export function sql(text: TemplateStringsArray, ...parts: readonly (Piece | readonly Piece[] | number)[]): Sql {
+  const spell = (part: Piece | readonly Piece[] | number): string | number =>
+    typeof part !== "object" ? part : "sql" in part ? part.sql : part.map(spell).join(", ");
+  return String.raw({ raw: text }, ...parts.map(spell)) as Sql;
 }
 
 export function joinSql(parts: readonly Sql[], separator: Sql): Sql {

@@ -1,10 +1,11 @@
+import type { Field } from "./data-type.js";
 import type { FileSink } from "./file-sink.js";
 import type { WrittenFile } from "./files.js";
 import type { ParcelRef } from "./parcel.js";
 import type { Segment, StoredRows } from "./segment.js";
 import type { MapOutput, ShuffleLayout } from "./shuffle.js";
 import type { ScanKind, Scans } from "./sql-scan.js";
-import type { Field, Sql } from "./sql-text.js";
+import type { Sql } from "./sql-text.js";
 
 export interface SqlWork {
   readonly plan: SqlStage;
@@ -22,6 +23,8 @@ export interface SqlStage {
   /** What the udfs' accumulators are credited to. */
   readonly accumulatorSource: number;
   readonly integers: "number" | "bigint";
+  /** For SQL text, and for files whose timestamps name no zone. */
+  readonly timeZone: string;
   readonly threads: number;
 }
 

@@ -1,5 +1,5 @@
+import type { DataType, Field } from "./data-type.js";
 import type { FileSplit } from "./files.js";
-import type { Field, Sql } from "./sql-text.js";
 import type { TextFormat } from "./text-format.js";
 
 /** The types that text can be read as. CSV has no nested ones. */
@@ -27,7 +27,7 @@ export interface Spelling {
 }
 
 export interface TextColumn extends Member, Spelling {
-  readonly sqlType: Sql;
+  readonly dataType: DataType;
   /** Every value is known to be one that DuckDB reads right as it stands in a JSON file. */
   readonly verbatim?: boolean;
 }

@@ -1,7 +1,8 @@
 import type { DuckDBValue } from "@duckdb/node-api";
+import { type Field, typeSql } from "../protocol/data-type.js";
 import type { KeyCount } from "../protocol/shuffle.js";
 import { selectBlockFiles, type BlockFile } from "../protocol/sql-blocks.js";
-import { identifier, sql, type Field, type Sql } from "../protocol/sql-text.js";
+import { identifier, sql, type Sql } from "../protocol/sql-text.js";
 import type { SqlSession } from "./duckdb.js";
 
 const SAMPLE_ROWS = 10_000;
@@ -19,7 +20,7 @@ export async function countHotKeys(
   const share = Math.min(1, SAMPLE_ROWS / rows);
   const written = selectBlockFiles(
     files.map(({ path }) => path),
-    fields.map(({ type }) => type),
+    fields.map(({ type }) => typeSql(type)),
   );
   const counts = await session.rows(sql`
     SELECT count(*) / sum(count(*)) OVER (), ${keys} FROM (${written}) AS written(${fields.map(({ name }) => identifier(name))})

@@ -1,4 +1,5 @@
 import type { DuckDBInstance } from "@duckdb/node-api";
+import { sql, stringLiteral } from "../protocol/sql-text.js";
 import { loadBindings } from "../protocol/sql-values/load-bindings.js";
 import { SqlSession } from "./sql-session.js";
 
@@ -26,17 +27,22 @@ export async function loadDuckDb(): Promise<DuckDbApi> {
 }
 
 /** Every DuckDB, on the driver and in tasks, is set up here. */
-export async function createDatabase(settings: Readonly<Record<string, string>> = {}): Promise<DuckDBInstance> {
+export async function createDatabase(
+  settings: Readonly<Record<string, string>> = {},
+  timeZone = "UTC",
+): Promise<DuckDBInstance> {
   const { DuckDBInstance } = await loadDuckDb();
   const database = await DuckDBInstance.create(":memory:", { ...SETTINGS, ...settings });
   const connection = await database.connect();
-  await connection.run("SET GLOBAL TimeZone = 'UTC'");
+  await connection.run(sql`SET GLOBAL TimeZone = ${stringLiteral(timeZone)}`);
   connection.closeSync();
   return database;
 }
 
 /** Connects to the database that this process keeps warm. */
-export async function openSession(): Promise<SqlSession> {
+export async function openSession(timeZone = "UTC"): Promise<SqlSession> {
   instance ??= createDatabase();
-  return new SqlSession(await (await instance).connect());
+  const session = new SqlSession(await (await instance).connect());
+  if (timeZone !== "UTC") await session.run(sql`SET SESSION TimeZone = ${stringLiteral(timeZone)}`);
+  return session;
 }

@@ -1,9 +1,10 @@
 import pLimit from "p-limit";
 import { readBlocks } from "../protocol/blocks.js";
+import { type Field, typeSql } from "../protocol/data-type.js";
 import { segmentBytes, type Segment } from "../protocol/segment.js";
 import { emptyRelation, storedName, type Definition } from "../protocol/sql-relations.js";
 import type { OpenedScan, ScanKind, Scans } from "../protocol/sql-scan.js";
-import { joinSql, sql, type Field, type Sql } from "../protocol/sql-text.js";
+import { joinSql, sql, type Sql } from "../protocol/sql-text.js";
 import { appendRows } from "../protocol/sql-values/append-rows.js";
 import type { Reads, Relation, ScanSplit } from "../protocol/sql-work.js";
 import { mapSideBySide } from "../map-side-by-side.js";
@@ -103,7 +104,9 @@ async function loadPackedRows(
   fields: readonly Field[],
 ): Promise<Sql> {
   const table = session.newName();
-  await session.run(sql`CREATE TEMP TABLE ${table} (${fields.map(({ type }, i) => sql`${storedName(i)} ${type}`)})`);
+  await session.run(
+    sql`CREATE TEMP TABLE ${table} (${fields.map(({ type }, i) => sql`${storedName(i)} ${typeSql(type)}`)})`,
+  );
   for await (const block of readBlocks(task.store, segments, task)) {
     await appendRows(session.connection, table, fields, await task.values.decode(block.payload));
     task.metrics.rowsIn += block.rows;

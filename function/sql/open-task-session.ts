@@ -11,14 +11,17 @@ const BYTES_PER_THREAD = 128 * 2 ** 20;
 /** The rest of the disk is for the task's input and output files. */
 const SPILL_SHARE = 0.5;
 
+/** A stage nests a SELECT or two for each of its operators. The driver limits how many those may be. */
+const MAX_NESTING = 100_000;
+
 /** What the container's database is set to now. */
 let currentThreads: number | undefined;
 
 /** Connects to the container's database, within its limits. The session is interrupted and closed with the attempt. */
-export async function openTaskSession(task: Task, wantedThreads: number): Promise<SqlSession> {
+export async function openTaskSession(task: Task, wantedThreads: number, timeZone: string): Promise<SqlSession> {
   const affordable = Math.max(1, Math.floor(duckDbLimitBytes(task) / BYTES_PER_THREAD));
   const threads = Math.min(wantedThreads, affordable, availableParallelism());
-  const session = await openSession();
+  const session = await openSession(timeZone);
   const interrupt = (): void => session.connection.interrupt();
   task.signal.addEventListener("abort", interrupt);
   task.defer(() => {
@@ -38,5 +41,6 @@ async function applyLimits(task: Task, session: SqlSession): Promise<void> {
   await session.run(sql`
     SET GLOBAL temp_directory = ${stringLiteral(join(containerFolder, "duckdb"))};
     SET GLOBAL max_temp_directory_size = '${Math.floor(tempBytes * SPILL_SHARE)}B';
+    SET GLOBAL max_expression_depth = ${MAX_NESTING};
     SET GLOBAL memory_limit = '${duckDbLimitBytes(task)}B'`);
 }

@@ -13,6 +13,7 @@ export async function runSqlTask(stage: SqlStage, input: SqlInput, task: Task): 
   const session = await openTaskSession(
     task,
     stage.sink.kind === "blocks" && stage.sink.keepsOrder ? 1 : stage.threads,
+    stage.timeZone,
   );
   const position = input.order[0]!;
   const pass = task.openPass(stage.accumulatorSource, position);

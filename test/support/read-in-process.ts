@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { DataFrameReader } from "../../driver/dataframe/reader.js";
-import type { FileTable, ScanFilter } from "../../driver/planner/file-table.js";
+import type { FileTable, ScanFilter } from "../../driver/files/file-table.js";
 import { openTextScan } from "../../function/formats/open-text-scan.js";
 import { runFilesTask } from "../../function/formats/run-files-task.js";
 import { emptyMetrics } from "../../function/protocol/messages.js";

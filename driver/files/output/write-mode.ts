@@ -1,7 +1,7 @@
+import type { Field } from "../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../function/protocol/errors.js";
 import type { OutputFormat } from "../../../function/protocol/file-sink.js";
 import { isPartitionFolder, partitionValues } from "../../../function/protocol/partition-folder.js";
-import type { Field } from "../../../function/protocol/sql-text.js";
 import { realPathOf } from "../../../function/storage/folder/walk-folder.js";
 import { bucketAndKey, childOf, isS3, nameOf, parentOf } from "../../../function/storage/location.js";
 import type { Location } from "../../../function/storage/object-store.js";

@@ -1,5 +1,5 @@
+import { type DataType, type Field, isNested, sameType } from "../../../function/protocol/data-type.js";
 import type { Footer } from "../../../function/protocol/parquet-footer.js";
-import type { Field, Sql } from "../../../function/protocol/sql-text.js";
 import type { InputFile } from "../list-input.js";
 import { boundsOf, overlaps, type Bounds, type Constraint } from "./statistics.js";
 
@@ -30,11 +30,11 @@ export interface IndexedFile extends InputFile {
 export function indexFooter(
   footer: Footer,
   own: readonly Field[],
-  merged: ReadonlyMap<string, Sql>,
+  merged: ReadonlyMap<string, DataType>,
 ): Pick<IndexedFile, "rowGroups" | "storedNames"> {
   const keys = own.map(({ name }) => name.toLowerCase());
   const isComparable = own.map(
-    ({ type }, i) => type === merged.get(keys[i]!) && !/^(STRUCT|MAP|VARIANT)|\]$/.test(type),
+    ({ type }, i) => sameType(type, merged.get(keys[i]!)!) && !isNested(type) && footer.columns[i]!.leaves === 1,
   );
   const rowGroups = footer.rowGroups.map(({ rows, chunks }, index) => {
     let next = 0;

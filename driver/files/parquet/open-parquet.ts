@@ -1,9 +1,10 @@
 import pLimit from "p-limit";
+import { type Field, isNested } from "../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../function/protocol/errors.js";
-import type { Field } from "../../../function/protocol/sql-text.js";
 import type { Engine, Job } from "../../engine.js";
-import type { FileScan, FileTable, ScanRequest } from "../../planner/file-table.js";
-import { typicalWidthBytes } from "../../planner/plan/column.js";
+import { sparkType } from "../../sql/coercion.js";
+import type { FileScan, FileTable, ScanRequest } from "../file-table.js";
+import { typicalWidthBytes } from "../../sql/optimised/column.js";
 import { hivePartitions, prunedListing, prunePartitions, type HivePartitions } from "../hive-partitions.js";
 import { listInput } from "../list-input.js";
 import { bytesOf, indexFooter, mayMatch, type IndexedFile } from "./index-file.js";
@@ -75,7 +76,8 @@ class ParquetTable implements FileTable<"parquet"> {
     return sum(columns, (name) => {
       const field = this.fields.find((it) => it.name === name)!;
       const typicalBytes = this.estimatedRows * typicalWidthBytes(field);
-      if (!/^(VARCHAR|BLOB|JSON|STRUCT|MAP)|\]$/.test(field.type)) return typicalBytes;
+      const hasAnyLength = isNested(field.type) || ["string", "binary"].includes(sparkType(field.type).kind);
+      if (!hasAnyLength) return typicalBytes;
       // A dictionary makes text look far smaller than it is once read.
       const encodedBytes = sum(this.#files, (file) =>
         sum(file.rowGroups, (it) => bytesOf(it, [name], "uncompressedBytes")),

@@ -1,11 +1,13 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Field } from "../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../function/protocol/errors.js";
 import { encodeFooter, MAGIC, type Footer } from "../../../function/protocol/parquet-footer.js";
 import { duckDbMessage } from "../../../function/protocol/duckdb-message.js";
-import { sql, stringLiteral, type Field, type Sql } from "../../../function/protocol/sql-text.js";
+import { sql, stringLiteral } from "../../../function/protocol/sql-text.js";
 import { openSession, type SqlSession } from "../../../function/sql/duckdb.js";
+import { parseDuckDbType } from "../../sql/parse-type.js";
 import { refuseLossyMerge } from "./refuse-lossy-merge.js";
 
 /** One of the distinct schemas among some files, and the first file to have it. */
@@ -34,8 +36,7 @@ export async function parquetSchemas(samples: readonly SchemaSample[]): Promise<
     const fields =
       samples.length === 1 ? own[0]! : await describe(session, paths, `${samples[0]!.name} with the other files`);
     if (samples.length > 1)
-      await refuseLossyMerge(
-        session,
+      refuseLossyMerge(
         fields,
         own.map((its, i) => ({ name: samples[i]!.name, fields: its })),
       );
@@ -50,7 +51,7 @@ async function describe(session: SqlSession, paths: readonly string[], name: str
   try {
     const files = sql`read_parquet([${paths.map(stringLiteral)}], union_by_name = true, hive_partitioning = false)`;
     const rows = await session.rows(sql`DESCRIBE FROM ${files}`);
-    return rows.map(([column, type]) => ({ name: column as string, type: type as Sql }));
+    return rows.map(([column, type]) => ({ name: column as string, type: parseDuckDbType(type as string) }));
   } catch (cause) {
     const reason = duckDbMessage(cause).replaceAll(paths[0]!, name);
     throw new FlashoverError("BAD_DATA", `Cannot read ${name}: ${reason}`, { cause });

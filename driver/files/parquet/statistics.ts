@@ -1,8 +1,9 @@
 import type { DuckDBValue } from "@duckdb/node-api";
+import { type DataType, type Field, isTimestamp, typeSql } from "../../../function/protocol/data-type.js";
 import type { ColumnChunk, SchemaColumn } from "../../../function/protocol/parquet-footer.js";
-import { sql, type Field, type Sql } from "../../../function/protocol/sql-text.js";
+import { sql } from "../../../function/protocol/sql-text.js";
 import { openSession } from "../../../function/sql/duckdb.js";
-import type { ScanFilter } from "../../planner/file-table.js";
+import type { ScanFilter } from "../file-table.js";
 
 /** A value in a form that orders as DuckDB orders it. Times are whole days, microseconds or nanoseconds. */
 type Ordered = bigint | number | Uint8Array;
@@ -23,7 +24,7 @@ const PHYSICAL = { int32: 1, int64: 2, float: 4, double: 5 };
 const WIDTHS = { [PHYSICAL.int32]: 4, [PHYSICAL.int64]: 8, [PHYSICAL.float]: 4, [PHYSICAL.double]: 8 };
 
 /** What a chunk's statistics say of a column whose type, in this very file, is `type`. */
-export function boundsOf(chunk: ColumnChunk, type: Sql, column: SchemaColumn): Bounds {
+export function boundsOf(chunk: ColumnChunk, type: DataType, column: SchemaColumn): Bounds {
   const decode = decoderFor(chunk, type, column);
   const [min, max] = [chunk.min, chunk.max].map((bytes) => {
     const isWhole = bytes !== undefined && bytes.length >= (WIDTHS[chunk.physicalType] ?? 1);
@@ -33,20 +34,24 @@ export function boundsOf(chunk: ColumnChunk, type: Sql, column: SchemaColumn): B
   return typeof min === "number" || typeof max === "number" ? { min } : { min, max };
 }
 
-function decoderFor(chunk: ColumnChunk, type: Sql, column: SchemaColumn): ((bytes: Buffer) => Ordered) | undefined {
+function decoderFor(
+  chunk: ColumnChunk,
+  type: DataType,
+  column: SchemaColumn,
+): ((bytes: Buffer) => Ordered) | undefined {
   const { physicalType } = chunk;
-  if (type === "VARCHAR") return (bytes) => bytes;
+  if (type.kind === "string") return (bytes) => bytes;
   if (physicalType === PHYSICAL.float) return (bytes) => bytes.readFloatLE();
   if (physicalType === PHYSICAL.double) return (bytes) => bytes.readDoubleLE();
   const isLittleEndian = physicalType === PHYSICAL.int32 || physicalType === PHYSICAL.int64;
   const integer = (bytes: Buffer): bigint => {
     const unsigned = BigInt(`0x0${(isLittleEndian ? bytes.reverse() : bytes).toString("hex")}`);
-    return type.startsWith("U") ? unsigned : BigInt.asIntN(bytes.length * 8, unsigned);
+    return type.kind === "integer" && type.isUnsigned ? unsigned : BigInt.asIntN(bytes.length * 8, unsigned);
   };
-  if (/^DECIMAL\(\d+,\d+\)$/.test(type)) return integer;
+  if (type.kind === "decimal") return integer;
   if (!isLittleEndian) return undefined;
-  if (/^(U?(TINYINT|SMALLINT|INTEGER|BIGINT)|DATE|TIMESTAMP_NS)$/.test(type)) return integer;
-  const micros = /^TIMESTAMP( WITH TIME ZONE)?$/.test(type) ? column.microsPerUnit : undefined;
+  if (type.kind === "integer" || type.kind === "date" || typeSql(type) === "TIMESTAMP_NS") return integer;
+  const micros = isTimestamp(type) ? column.microsPerUnit : undefined;
   return micros === undefined ? undefined : (bytes) => integer(bytes) * micros;
 }
 
@@ -57,7 +62,9 @@ export async function constraintsOf(filters: readonly ScanFilter[], fields: read
     return field && ranges ? [{ field, ranges }] : [];
   });
   const constants = ranged.flatMap(({ field, ranges }) =>
-    ranges.flatMap(({ min, max }) => [min, max]).map((bound) => sql`TRY_CAST(${bound ?? sql`NULL`} AS ${field.type})`),
+    ranges
+      .flatMap(({ min, max }) => [min, max])
+      .map((bound) => sql`TRY_CAST(${bound ?? sql`NULL`} AS ${typeSql(field.type)})`),
   );
   if (constants.length === 0) return [];
   const session = await openSession();

@@ -1,7 +1,7 @@
 import { mergeNumbers, type CsvColumnSurvey } from "../../../function/protocol/survey.js";
 import type { CsvOptions } from "../../../function/protocol/text-format.js";
 import type { Spelling, TextColumn, ValueType } from "../../../function/protocol/text-scan.js";
-import { numberType, sqlTypeOf, TEXT } from "./value-types.js";
+import { numberType, dataTypeOf, TEXT } from "./value-types.js";
 
 type Mark = "." | ",";
 
@@ -22,7 +22,7 @@ export function inferCsvColumns(
   return columns.map((column) => {
     const decimal = options.decimal ?? decimalMark(column, marks, delimiters);
     const reading = readingOf(column, decimal);
-    return { name: column.name, key: column.name, sqlType: sqlTypeOf(reading.type), ...reading };
+    return { name: column.name, key: column.name, dataType: dataTypeOf(reading.type), ...reading };
   });
 }
 

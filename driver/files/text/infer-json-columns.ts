@@ -2,7 +2,7 @@ import { FlashoverError } from "../../../function/protocol/errors.js";
 import { MAX_COLUMNS, MAX_STRUCT_MEMBERS, mergeNumbers, type JsonShape } from "../../../function/protocol/survey.js";
 import type { Member, TextColumn, ValueType } from "../../../function/protocol/text-scan.js";
 import { uniqueNames } from "../../../function/protocol/unique-names.js";
-import { numberType, sqlTypeOf, TEXT } from "./value-types.js";
+import { numberType, dataTypeOf, TEXT } from "./value-types.js";
 
 interface Inferred {
   readonly type: ValueType;
@@ -18,7 +18,7 @@ export function inferJsonColumns(shapes: readonly JsonShape[]): TextColumn[] {
       `The JSON records have more than ${MAX_COLUMNS} different keys. Pass a \`schema\` with those that you need.`,
     );
   }
-  return inferMembers(members ?? []).map((member) => ({ ...member, sqlType: sqlTypeOf(member.type) }));
+  return inferMembers(members ?? []).map((member) => ({ ...member, dataType: dataTypeOf(member.type) }));
 }
 
 function either<T>(a: T | null, b: T | null, both: (a: T, b: T) => T): T | null {

@@ -1,8 +1,8 @@
+import type { Field } from "../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../function/protocol/errors.js";
-import type { Field } from "../../../function/protocol/sql-text.js";
 import type { TextFormat } from "../../../function/protocol/text-format.js";
 import type { Engine } from "../../engine.js";
-import type { FileTable } from "../../planner/file-table.js";
+import type { FileTable } from "../file-table.js";
 import { hivePartitions } from "../hive-partitions.js";
 import { listInput } from "../list-input.js";
 import { totalTextBytes } from "../split-files.js";
@@ -40,7 +40,7 @@ function withoutPartitions<Column extends { name: string }>(columns: readonly Co
 }
 
 async function declare(listed: Listed, given: TextFormat, schema: readonly Field[]): Promise<TextFiles> {
-  const columns = await declaredColumns(withoutPartitions(schema, listed), given);
+  const columns = declaredColumns(withoutPartitions(schema, listed), given);
   const isPositional = given.kind === "csv" && given.options.header === false;
   const format = isPositional ? { ...given, positions: columns.map(({ key }) => key) } : given;
   const rows =

@@ -1,5 +1,5 @@
 import type { TextColumn, TextScan } from "../../../function/protocol/text-scan.js";
-import type { FileTable } from "../../planner/file-table.js";
+import type { FileTable } from "../file-table.js";
 import { prunedListing, prunePartitions, type HivePartitions } from "../hive-partitions.js";
 import type { InputFile } from "../list-input.js";
 import { halveList, packSplits, totalTextBytes } from "../split-files.js";
@@ -28,7 +28,7 @@ export function textTable(
   return {
     kind: "text",
     label,
-    fields: [...columns.map(({ name, sqlType }) => ({ name, type: sqlType })), ...partitions.fields],
+    fields: [...columns.map(({ name, dataType }) => ({ name, type: dataType })), ...partitions.fields],
     estimatedRows: Math.ceil(rows),
     // Any one column of text may be what fills the files, so this errs on the large side.
     estimateBytes(names) {

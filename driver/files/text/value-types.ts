@@ -1,12 +1,9 @@
-import type { DuckDBType } from "@duckdb/node-api";
+import * as types from "../../../function/protocol/data-type.js";
+import type { DataType, Field } from "../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../function/protocol/errors.js";
-import { identifier, sql, type Field, type Sql } from "../../../function/protocol/sql-text.js";
 import type { NumberFacts } from "../../../function/protocol/survey.js";
 import type { TextFormat } from "../../../function/protocol/text-format.js";
 import type { TextColumn, ValueType } from "../../../function/protocol/text-scan.js";
-import { loadDuckDb, openSession, type DuckDbApi } from "../../../function/sql/duckdb.js";
-
-const MAX_DECIMAL_DIGITS = 38;
 
 export const TEXT: ValueType = { kind: "text" };
 
@@ -14,93 +11,87 @@ export const TEXT: ValueType = { kind: "text" };
 export function numberType({ fitBigint, fitDouble, wholeDigits, scale }: NumberFacts): ValueType {
   if (fitBigint) return { kind: "integer", bits: 64 };
   if (fitDouble) return { kind: "float", bits: 64 };
-  return wholeDigits + scale <= MAX_DECIMAL_DIGITS ? { kind: "decimal", width: MAX_DECIMAL_DIGITS, scale } : TEXT;
+  return wholeDigits + scale <= types.MAX_PRECISION ? { kind: "decimal", width: types.MAX_PRECISION, scale } : TEXT;
 }
 
 /** For the types that inference gives. */
-export function sqlTypeOf(type: ValueType): Sql {
+export function dataTypeOf(type: ValueType): DataType {
   switch (type.kind) {
     case "integer":
-      return sql`BIGINT`;
+      return types.BIGINT;
     case "float":
-      return sql`DOUBLE`;
+      return types.DOUBLE;
     case "decimal":
-      return sql`DECIMAL(${type.width},${type.scale})`;
+      return types.decimalOf(type.width, type.scale);
     case "boolean":
-      return sql`BOOLEAN`;
+      return types.BOOLEAN;
     case "date":
-      return sql`DATE`;
+      return types.DATE;
     case "timestamp":
-      return sql`TIMESTAMP`;
+      return types.TIMESTAMP;
     case "list":
-      return sql`${sqlTypeOf(type.item)}[]`;
+      return types.arrayOf(dataTypeOf(type.item));
     case "struct":
-      return sql`STRUCT(${type.members.map((member) => sql`${identifier(member.name)} ${sqlTypeOf(member.type)}`)})`;
+      return types.structOf(type.members.map((member) => ({ name: member.name, type: dataTypeOf(member.type) })));
     default:
-      return sql`VARCHAR`;
+      return types.STRING;
   }
 }
 
 /** The columns of a user's schema. */
-export async function declaredColumns(fields: readonly Field[], format: TextFormat): Promise<TextColumn[]> {
-  if (fields.length === 0) return [];
-  const [api, session] = await Promise.all([loadDuckDb(), openSession()]);
-  try {
-    const result = await session.connection.run(sql`SELECT ${fields.map(({ type }) => sql`CAST(NULL AS ${type})`)}`);
-    return fields.map(({ name, type: sqlType }, at) => {
-      const type = valueTypeOf(api, result.columnType(at));
-      if (!type || (format.kind === "csv" && ["list", "map", "struct", "json"].includes(type.kind))) {
-        throw new FlashoverError(
-          "INVALID_ARGUMENT",
-          `read.${format.kind} cannot read "${name}" as ${sqlType}. Declare it a string, and cast it afterwards.`,
-        );
-      }
-      return { name, key: name, type, sqlType, decimal: format.kind === "csv" ? format.options.decimal : undefined };
-    });
-  } finally {
-    session.close();
-  }
+export function declaredColumns(fields: readonly Field[], format: TextFormat): TextColumn[] {
+  return fields.map(({ name, type: dataType }) => {
+    const type = valueTypeOf(dataType);
+    if (!type || (format.kind === "csv" && ["list", "map", "struct", "json"].includes(type.kind))) {
+      throw new FlashoverError(
+        "INVALID_ARGUMENT",
+        `read.${format.kind} cannot read "${name}" as ${types.typeName(dataType)}. Declare it a string, and cast it afterwards.`,
+      );
+    }
+    return { name, key: name, type, dataType, decimal: format.kind === "csv" ? format.options.decimal : undefined };
+  });
 }
 
-const SIMPLE_TYPES: Readonly<Record<string, ValueType>> = {
-  VARCHAR: TEXT,
+const DUCKDB_TYPES: Readonly<Record<string, ValueType>> = {
   JSON: { kind: "json" },
-  BOOLEAN: { kind: "boolean" },
-  TINYINT: { kind: "integer", bits: 8 },
-  SMALLINT: { kind: "integer", bits: 16 },
-  INTEGER: { kind: "integer", bits: 32 },
-  BIGINT: { kind: "integer", bits: 64 },
-  HUGEINT: { kind: "integer", bits: 128 },
-  FLOAT: { kind: "float", bits: 32 },
-  DOUBLE: { kind: "float", bits: 64 },
-  DATE: { kind: "date" },
   TIME: { kind: "time" },
-  TIMESTAMP: { kind: "timestamp" },
-  TIMESTAMP_TZ: { kind: "timestamp" },
   UUID: { kind: "uuid" },
 };
 
-function valueTypeOf(api: DuckDbApi, type: DuckDBType): ValueType | undefined {
-  const Id = api.DuckDBTypeId;
-  switch (type.typeId) {
-    case Id.DECIMAL:
-      return { kind: "decimal", width: type.width, scale: type.scale };
-    case Id.LIST: {
-      const item = valueTypeOf(api, type.valueType);
+function valueTypeOf(type: DataType): ValueType | undefined {
+  switch (type.kind) {
+    case "string":
+      return TEXT;
+    case "boolean":
+    case "date":
+    case "timestamp":
+      return { kind: type.kind };
+    case "timestamp_ntz":
+      return { kind: "timestamp" };
+    case "integer":
+      return type.isUnsigned ? undefined : type;
+    case "float":
+      return type;
+    case "decimal":
+      return { kind: "decimal", width: type.precision, scale: type.scale };
+    case "array": {
+      const item = valueTypeOf(type.item);
       return item && { kind: "list", item };
     }
-    case Id.MAP: {
-      const item = type.keyType.typeId === Id.VARCHAR ? valueTypeOf(api, type.valueType) : undefined;
+    case "map": {
+      const item = type.key.kind === "string" ? valueTypeOf(type.value) : undefined;
       return item && { kind: "map", item };
     }
-    case Id.STRUCT: {
-      const members = type.entryNames.flatMap((name) => {
-        const member = valueTypeOf(api, type.typeForEntry(name));
+    case "struct": {
+      const members = type.fields.flatMap(({ name, type: memberType }) => {
+        const member = valueTypeOf(memberType);
         return member ? [{ name, key: name, type: member }] : [];
       });
-      return members.length === type.entryCount ? { kind: "struct", members } : undefined;
+      return members.length === type.fields.length ? { kind: "struct", members } : undefined;
     }
+    case "duckdb":
+      return DUCKDB_TYPES[type.name];
     default:
-      return SIMPLE_TYPES[type.alias ?? Id[type.typeId]];
+      return undefined;
   }
 }

@@ -1,5 +1,3 @@
-import type { QueryRunner } from "../../planner/query-runner.js";
-import type { Query } from "../../planner/query.js";
 import type { ErrorSummary } from "../events.js";
 import type { LogEntry } from "../log-entry.js";
 
@@ -28,19 +26,10 @@ export class ParameterCensor {
     this.#isUsed = true;
   }
 
-  /** The same runner, which first tells of each job that runs a query with parameters. */
-  watch(runner: QueryRunner): QueryRunner {
-    const noted = (query: Query, jobId: number): Query => {
-      if (this.#isUsed && hasParameters(query)) this.#censorJob(jobId);
-      return query;
-    };
-    return {
-      ...runner,
-      collect: (query, job) => runner.collect(noted(query, job.id), job),
-      stream: (query, job) => runner.stream(noted(query, job.id), job),
-      store: (query, job) => runner.store(noted(query, job.id), job),
-      write: (query, job, sink) => runner.write(noted(query, job.id), job, sink),
-    };
+  /** For a job that runs a query with parameters, before it does. */
+  censorJob(jobId: number): void {
+    this.#censoredJobs.add(jobId);
+    for (const running of this.#runningJobs) this.#overlappingJobs.add(running);
   }
 
   /** Takes every entry, in order, and gives what the history may keep of it. */
@@ -54,7 +43,7 @@ export class ParameterCensor {
         this.#jobOfStage.set(entry.stageId, entry.jobId);
         return entry;
       case "stageReused":
-        if (this.#isCensoredStage(entry.stageId)) this.#censorJob(entry.jobId);
+        if (this.#isCensoredStage(entry.stageId)) this.censorJob(entry.jobId);
         return entry;
       case "planDescribed":
         return this.#censoredJobs.has(entry.jobId) ? { ...entry, text: outline(entry.text), decisions: [] } : entry;
@@ -76,11 +65,6 @@ export class ParameterCensor {
     }
   }
 
-  #censorJob(jobId: number): void {
-    this.#censoredJobs.add(jobId);
-    for (const running of this.#runningJobs) this.#overlappingJobs.add(running);
-  }
-
   #isCensoredStage(stageId: number): boolean {
     return this.#censoredJobs.has(this.#jobOfStage.get(stageId) ?? NaN);
   }
@@ -88,13 +72,6 @@ export class ParameterCensor {
   #isAnyCensoredJobRunning(): boolean {
     return this.#isUsed && [...this.#runningJobs].some((jobId) => this.#censoredJobs.has(jobId));
   }
-}
-
-/** Whether it has any, or a query behind one of its caches, hints or repartitions does. */
-function hasParameters(query: Query): boolean {
-  const queries = new Set([query]);
-  for (const { sources } of queries) for (const source of sources) if ("query" in source) queries.add(source.query);
-  return [...queries].some((each) => each.hasParameters);
 }
 
 /** A plan's operators and the sizes of its stages. Even a column's name may be made of a value. */

@@ -1,10 +1,11 @@
 import { mapSideBySide } from "../../map-side-by-side.js";
+import { type Field, typeSql } from "../../protocol/data-type.js";
 import { FlashoverError } from "../../protocol/errors.js";
 import type { ParquetPiece, ParquetScan } from "../../protocol/parquet-scan.js";
 import { duckDbMessage } from "../../protocol/duckdb-message.js";
 import { storedName } from "../../protocol/sql-relations.js";
 import type { OpenedScan } from "../../protocol/sql-scan.js";
-import { identifier, joinSql, sql, stringLiteral, type Field, type Sql } from "../../protocol/sql-text.js";
+import { identifier, joinSql, sql, stringLiteral, type Sql } from "../../protocol/sql-text.js";
 import type { SqlSession } from "../../sql/duckdb.js";
 import type { Task } from "../../task.js";
 import { LocalCopy } from "./local-copy.js";
@@ -61,7 +62,7 @@ function columnsOf({ piece, footer }: Fetched, fields: readonly Field[]): Sql[] 
     const fromFolder = piece.folderValues[i];
     const isStored = fromFolder === undefined && present.has(nameIn(piece, name));
     const value = isStored ? identifier(name) : typeof fromFolder === "string" ? stringLiteral(fromFolder) : sql`NULL`;
-    return sql`CAST(${value} AS ${type}) AS ${storedName(i)}`;
+    return sql`CAST(${value} AS ${typeSql(type)}) AS ${storedName(i)}`;
   });
 }
 

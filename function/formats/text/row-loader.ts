@@ -1,3 +1,4 @@
+import { typeSql } from "../../protocol/data-type.js";
 import { sql, stringLiteral, type Sql } from "../../protocol/sql-text.js";
 import type { FilePiece, TextColumn, TextScan } from "../../protocol/text-scan.js";
 import type { ObjectStore } from "../../storage/object-store.js";
@@ -24,5 +25,5 @@ export interface RowLoader {
 
 /** The `columns` argument of DuckDB's readers. */
 export function columnTypes(columns: readonly TextColumn[]): Sql {
-  return sql`{${columns.map(({ name, sqlType }) => sql`${stringLiteral(name)}: ${stringLiteral(sqlType)}`)}}`;
+  return sql`{${columns.map(({ name, dataType }) => sql`${stringLiteral(name)}: ${stringLiteral(typeSql(dataType))}`)}}`;
 }

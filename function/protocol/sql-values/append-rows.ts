@@ -1,6 +1,6 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
+import type { Field } from "../data-type.js";
 import { FlashoverError } from "../errors.js";
-import type { Field } from "../sql-text.js";
 import { fieldOf, isRecord, preview } from "./exact-values.js";
 import { loadBindings } from "./load-bindings.js";
 import { writeVector } from "./write-vector.js";

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { parseSchema } from "../../../driver/dataframe/parse-schema.js";
+import { parseSchema } from "../../../driver/sql/parse-type.js";
 import { failureOf, useContext } from "../../support/context.js";
 
 const context = useContext();

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { parseSchema } from "../../../driver/dataframe/parse-schema.js";
+import { parseSchema } from "../../../driver/sql/parse-type.js";
 import { appendRows } from "../../../function/protocol/sql-values/append-rows.js";
 import { openSession, type SqlSession } from "../../../function/sql/duckdb.js";
 import { readRows } from "../../support/plain-duckdb.js";

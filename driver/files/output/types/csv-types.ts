@@ -1,6 +1,7 @@
+import { type DataType, DOUBLE, type Field, typeName, typeSql } from "../../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../../function/protocol/errors.js";
 import type { CsvOutput } from "../../../../function/protocol/file-sink.js";
-import { identifier, sql, type Field, type Sql } from "../../../../function/protocol/sql-text.js";
+import { identifier, sql } from "../../../../function/protocol/sql-text.js";
 import type { Location } from "../../../../function/storage/object-store.js";
 import type { Engine, Job } from "../../../engine.js";
 import { waitAs } from "../../../jobs/waiting-job.js";
@@ -13,6 +14,7 @@ import {
   kindOfText,
   kindOfType,
   typeClash,
+  type ChangedValue,
   type ColumnChange,
   type TextKind,
 } from "./column-change.js";
@@ -50,7 +52,7 @@ export function csvTypes(
     async fit(samples) {
       await addFiles(held, samples);
       const isComplete = held.every(({ size }) => size > 0);
-      const suspects = fields.filter(({ type }, at) => type !== '"NULL"' && clashes(at, kindOfType(type)));
+      const suspects = fields.filter(({ type }, at) => type.kind !== "null" && clashes(at, kindOfType(type)));
       if (suspects.length === 0) return { changes: new Map(), isComplete };
       const { header, delimiter, nullValue } = format;
       const options = { header, delimiter, nullValue: nullValue || undefined };
@@ -74,17 +76,19 @@ export function csvTypes(
   };
 }
 
-function fitValue(folder: Location, field: Field, inFolder: Sql): Sql | undefined {
+function fitValue(folder: Location, field: Field, inFolder: DataType): ChangedValue | undefined {
   const [own, kind] = [kindOfType(field.type), kindOfType(inFolder)];
   if (kind === "text" || kind === own || (kind === "timestamp" && own === "date")) return undefined;
   if (kind === "date" && own === "timestamp") return checkedCast(folder, field, inFolder);
-  if (field.type !== "VARCHAR") throw typeClash(folder, field.name, inFolder, field.type);
+  if (field.type.kind !== "string") throw typeClash(folder, field.name, typeName(inFolder), typeName(field.type));
   // The folder's values may have been written from text too, so text is let in if it is spelled like them.
   const column = identifier(field.name);
-  const type = kind === "number" ? sql`DOUBLE` : inFolder;
+  const type = kind === "number" ? DOUBLE : inFolder;
   const fits =
-    kind === "boolean" ? sql`lower(${column}) IN ('true', 'false')` : sql`TRY_CAST(${column} AS ${type}) IS NOT NULL`;
-  return checked(folder, field.name, inFolder, sql`${column} IS NULL OR ${fits}`, column);
+    kind === "boolean"
+      ? sql`lower(${column}) IN ('true', 'false')`
+      : sql`TRY_CAST(${column} AS ${typeSql(type)}) IS NOT NULL`;
+  return { sql: checked(folder, field.name, inFolder, sql`${column} IS NULL OR ${fits}`, column), type: field.type };
 }
 
 /** The first rows of a file, with the DataFrame's columns in its order. Throws if new files could not be read with it. */

@@ -1,6 +1,6 @@
+import type { Field } from "../../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../../function/protocol/errors.js";
 import type { OutputFormat } from "../../../../function/protocol/file-sink.js";
-import type { Field, Sql } from "../../../../function/protocol/sql-text.js";
 import { isS3, pathBelow } from "../../../../function/storage/location.js";
 import type { Location, StagedObject } from "../../../../function/storage/object-store.js";
 import { notFound } from "../../../../function/storage/store-errors.js";
@@ -9,7 +9,7 @@ import { inputFile, type InputFile } from "../../list-input.js";
 import { writeIdOf } from "../../listing/job-files.js";
 import type { FolderFile } from "../folder-content.js";
 import { formatOf, isTableFile } from "../write-mode.js";
-import { selectChanged, type ColumnChanges } from "./column-change.js";
+import { type ChangedValue, changedColumns, type ColumnChanges } from "./column-change.js";
 import { csvTypes } from "./csv-types.js";
 import { jsonTypes } from "./json-types.js";
 import { parquetTypes } from "./parquet-types.js";
@@ -37,8 +37,8 @@ export interface TableWrite {
 
 /** How a DataFrame is to be written to a folder, and what its commit must check. */
 export interface Fitting {
-  /** The DataFrame's query, with the folder's types and names. */
-  select(query: Sql): Sql;
+  /** The DataFrame's columns, with the folder's types and names. */
+  readonly columns: readonly (Field & ChangedValue)[];
   readonly partitionBy: readonly string[];
   readonly partitionFolders: Readonly<Record<string, string>>;
   checkPaths(existing: readonly FolderFile[], additions: readonly StagedObject[]): void;
@@ -70,7 +70,7 @@ export async function fitToFolder(
     ...(samples.size > 0 ? await fitFiles(types, [...samples.values()], inFiles) : []),
   ]);
   return {
-    select: (query) => selectChanged(query, fields, changes),
+    columns: changedColumns(fields, changes),
     partitionBy: partitionBy.map((name) => changes.get(name)?.rename ?? name),
     partitionFolders: foreignSpellings(held),
     checkPaths(existing, additions) {

@@ -1,7 +1,7 @@
-import type { DuckDBType } from "@duckdb/node-api";
+import type { DataType } from "../../../../function/protocol/data-type.js";
 import type { Location, ObjectStore } from "../../../../function/storage/object-store.js";
 import type { InputFile } from "../../list-input.js";
-import { kindOfType, nameOfType, parseTypes, typeClash, type ColumnChange } from "./column-change.js";
+import { kindOfType, typeClash, type ColumnChange } from "./column-change.js";
 import type { FileTypes } from "./fit-to-folder.js";
 import { mapHeads } from "./read-head.js";
 
@@ -21,16 +21,16 @@ export function jsonTypes(store: ObjectStore, folder: Location): FileTypes {
   };
   return {
     async fit(samples, fields) {
-      const [types] = await Promise.all([parseTypes(fields), addFiles(held, samples)]);
+      await addFiles(held, samples);
       const changes = new Map<string, ColumnChange>();
       let isComplete = true;
-      for (const [at, { name }] of fields.entries()) {
+      for (const { name, type } of fields) {
         // Keys that differ only in case would read as two columns.
         const key = held.has(name)
           ? name
           : ([...held.keys()].find((it) => it.toLowerCase() === name.toLowerCase()) ?? name);
         if (key !== name) changes.set(name, { rename: key });
-        for (const [path, kind] of kindsOfType(key, types[at]!)) {
+        for (const [path, kind] of kindsOfType(key, type)) {
           check(path, kind);
           isComplete &&= held.has(path);
         }
@@ -71,17 +71,23 @@ function addValue(kinds: Kinds, path: string, value: unknown): void {
     for (const [key, member] of Object.entries(value as object)) addValue(kinds, `${path}.${key}`, member);
 }
 
-function kindsOfType(path: string, type: DuckDBType): [path: string, kind: JsonKind][] {
-  if ("entryNames" in type) {
-    return [
-      [path, "an object"],
-      ...type.entryNames.flatMap((name, at) => kindsOfType(`${path}.${name}`, type.entryTypes[at]!)),
-    ];
+function kindsOfType(path: string, type: DataType): [path: string, kind: JsonKind][] {
+  if (canBeAnything(type)) return [];
+  switch (type.kind) {
+    case "struct":
+      return [[path, "an object"], ...type.fields.flatMap((field) => kindsOfType(`${path}.${field.name}`, field.type))];
+    case "map":
+      return [[path, "an object"]];
+    case "array":
+      return [[path, "a list"], ...kindsOfType(`${path}[]`, type.item)];
+    default: {
+      const kind = kindOfType(type);
+      return [[path, kind === "number" || kind === "boolean" ? `a ${kind}` : "a string"]];
+    }
   }
-  if ("keyType" in type) return [[path, "an object"]];
-  if ("valueType" in type) return [[path, "a list"], ...kindsOfType(`${path}[]`, type.valueType)];
-  const name = nameOfType(type);
-  if (/^("NULL"$|JSON$|VARIANT$|UNION\()/.test(name)) return [];
-  const kind = kindOfType(name);
-  return [[path, kind === "number" || kind === "boolean" ? `a ${kind}` : "a string"]];
+}
+
+function canBeAnything(type: DataType): boolean {
+  if (type.kind === "duckdb") return type.name === "JSON" || type.name === "VARIANT";
+  return type.kind === "null" || (type.kind === "struct" && type.form === "UNION");
 }

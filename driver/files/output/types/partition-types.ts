@@ -1,8 +1,9 @@
+import { type Field, sameType, typeName } from "../../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../../function/protocol/errors.js";
 import { partitionValues } from "../../../../function/protocol/partition-folder.js";
-import { sql, type Field, type Sql } from "../../../../function/protocol/sql-text.js";
 import { parentOf } from "../../../../function/storage/location.js";
 import type { Location } from "../../../../function/storage/object-store.js";
+import { sparkType } from "../../../sql/coercion.js";
 import { partitionType } from "../../hive-partitions.js";
 import { partitionOf } from "../folder-content.js";
 import {
@@ -11,6 +12,7 @@ import {
   kindOfText,
   kindOfType,
   typeClash,
+  type ChangedValue,
   type ColumnChange,
   type ColumnChanges,
 } from "./column-change.js";
@@ -31,16 +33,13 @@ export function fitPartitions(folder: Location, paths: readonly string[], fields
   return new Map(changes);
 }
 
-function fitValue(folder: Location, field: Field, values: ReadonlySet<string>): Sql | undefined {
-  const inferred = partitionType(values);
-  const type = inferred === "TIMESTAMP" && [...values][0]!.endsWith("+00") ? sql`TIMESTAMP WITH TIME ZONE` : inferred;
+function fitValue(folder: Location, field: Field, values: ReadonlySet<string>): ChangedValue | undefined {
+  const [own, type] = [field.type, partitionType(values)];
   const isSpelledAlike =
-    field.type === type ||
-    (type === "BIGINT" && /^U?\w*INT(EGER)?$/.test(field.type)) ||
-    (type === "DOUBLE" && field.type === "FLOAT");
+    sameType(own, type) || (own.kind === type.kind && (own.kind === "integer" || own.kind === "float"));
   // What text spells is only known when it has been written.
-  if (isSpelledAlike || type === "VARCHAR" || /^(VARCHAR|ENUM)/.test(field.type)) return undefined;
-  if (!canCast(field.type, type)) throw typeClash(folder, field.name, type, field.type);
+  if (isSpelledAlike || type.kind === "string" || sparkType(own).kind === "string") return undefined;
+  if (!canCast(own, type)) throw typeClash(folder, field.name, typeName(type), typeName(own));
   return checkedCast(folder, field, type);
 }
 
@@ -72,14 +71,14 @@ export function checkPartitions(
     const type = partitionType(values);
     const isText = kindOfType(fields[at]!.type) === "text";
     // As text, "1" and "01" are two values.
-    if (isText && type === "VARCHAR") continue;
+    if (isText && type.kind === "string") continue;
     const isFitted = !isText && (held[at]?.values.size ?? 0) > 0;
     const byMeaning = new Map([...values].map((value) => [meaningOf(value), value]));
     for (const value of [...own.values].filter((each) => !values.has(each))) {
       const twin = byMeaning.get(meaningOf(value));
       if (twin !== undefined) throw secondSpelling(folder, `${name}=${twin}`, `${name}=${value}`);
-      if (isFitted || type === "VARCHAR" || kindOfText(value) === kindOfType(type)) continue;
-      throw typeClash(folder, name, type, JSON.stringify(value));
+      if (isFitted || type.kind === "string" || kindOfText(value) === kindOfType(type)) continue;
+      throw typeClash(folder, name, typeName(type), JSON.stringify(value));
     }
   }
 }

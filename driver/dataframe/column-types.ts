@@ -1,0 +1,231 @@
+import type { Value } from "../sql/constant.js";
+import type { JsType, Nulls, SqlFunction } from "../sql/functions/define.js";
+import type { Form, Parameter } from "../sql/functions/parameters.js";
+import type { Column, ColumnOrName, ColumnOrValue } from "./column.js";
+import type { StructOrType } from "./schema-types.js";
+
+// What the compiler knows of a Column. `F.max("price")` is made before it meets a DataFrame, so its type cannot be that
+// of a price yet. It holds a marker instead, `ValueOf<"price">`, and `Resolved` replaces that once the row is known.
+
+/** The value of the column with this name. */
+export interface ValueOf<Name extends string> {
+  readonly "~valueOf": Name;
+}
+
+/** Null, if the column with this name may be null. */
+export interface NullOf<Name extends string> {
+  readonly "~nullOf": Name;
+}
+
+/** What one of `Rules` makes of some types, which may be markers too. */
+export interface Rule<Name extends keyof Rules<unknown>, Parts> {
+  readonly "~rule": Name;
+  readonly "~parts": Parts;
+}
+
+type At<Parts, Key> = Key extends keyof Parts ? Parts[Key] : never;
+type Known<T, Result> = unknown extends T ? unknown : Result;
+type ItemOf<T> = T extends readonly (infer Item)[] ? Item : T extends ReadonlyMap<unknown, infer Item> ? Item : never;
+type KeyOf<T> = T extends ReadonlyMap<infer Key, unknown> ? Key : never;
+type PartOf<T, Key> = T extends readonly unknown[] | ReadonlyMap<unknown, unknown>
+  ? Indexed<T, Key>
+  : Key extends keyof T
+    ? T[Key]
+    : unknown;
+type Indexed<T, Key> = [T, Key] extends [readonly unknown[], string] ? unknown : ItemOf<T>;
+type HasDate<T> = [Extract<T, Date>] extends [never] ? false : true;
+
+interface Rules<Parts, A = At<Parts, "0">, B = At<Parts, "1">> {
+  null: null extends A ? null : never;
+  nullIfAll: { [I in keyof Parts]: null extends Parts[I] ? never : I }[keyof Parts & `${number}`] extends never
+    ? null
+    : never;
+  present: Known<A, NonNullable<A>>;
+  item: Known<A, ItemOf<A>>;
+  part: Known<A, PartOf<NonNullable<A>, B>>;
+  exploded: Known<A, NonNullable<A> extends readonly (infer Item)[] ? Item : unknown>;
+  keys: Known<A, KeyOf<A>>[];
+  values: Known<A, ItemOf<A>>[];
+  list: A[];
+  listOfPresent: Known<A, NonNullable<A>>[];
+  textOrSame: Known<A, A extends readonly unknown[] | Uint8Array ? A : string>;
+  sequence: Known<A, HasDate<A> extends true ? Date : number>[];
+  /** A date and a number of days make a date. */
+  sum: Known<A, HasDate<A> extends true ? Date : number>;
+  difference: Known<A, HasDate<A> extends true ? unknown : number>;
+  record: { -readonly [Key in keyof Parts]: Parts[Key] };
+  map: Map<Known<A, NonNullable<A>>, B>;
+}
+
+/** The type that `T` stands for, over rows of type `R`. */
+export type Resolved<R, T> =
+  T extends ValueOf<infer Name>
+    ? ValueIn<R, Name>
+    : T extends NullOf<infer Name>
+      ? null extends ValueIn<R, Name>
+        ? null
+        : never
+      : T extends Rule<infer Name, infer Parts>
+        ? Rules<{ [Key in keyof Parts]: Resolved<R, Parts[Key]> }>[Name]
+        : T;
+
+/** Names ignore case, and `a.b` is a field of the struct `a`. */
+export type ValueIn<R, Name extends string> = Name extends keyof R
+  ? R[Name]
+  : [KeyLike<R, Name>] extends [never]
+    ? Name extends `${infer Struct extends keyof R & string}.${infer Field}`
+      ? ValueIn<NonNullable<R[Struct]>, Field> | (R[Struct] & null)
+      : unknown
+    : R[KeyLike<R, Name>];
+
+export type KeyLike<R, Name extends string, Key = keyof R> = Key extends keyof R & string
+  ? Lowercase<Key> extends Lowercase<Name>
+    ? Key
+    : never
+  : never;
+
+/** Null if `T` may be. However long a chain of operators is, this stays a flat union. */
+export type NullIf<T> =
+  T extends ValueOf<infer Name>
+    ? NullOf<Name>
+    : T extends NullOf<string> | Rule<"null" | "nullIfAll", unknown>
+      ? T
+      : T extends Rule<"sum" | "difference" | "present" | "record" | "list" | "map", unknown>
+        ? never
+        : T extends Rule<keyof Rules<unknown>, unknown>
+          ? Rule<"null", [T]>
+          : null extends T
+            ? null
+            : never;
+
+/** The operands of a chain of `plus` and `minus`, for one rule at its end. */
+type Terms<T> = T extends Rule<"sum" | "difference", [infer Inner]> ? Inner : T extends NullOf<string> ? never : T;
+type HasDifference<T> = [Extract<T, Rule<"difference", unknown>>] extends [never] ? false : true;
+export type Sum<T> = Rule<HasDifference<T> extends true ? "difference" : "sum", [Terms<T>]> | NullIf<T>;
+export type Difference<A, B> = [B] extends [number] ? Sum<A> : Rule<"difference", [Terms<A | B>]> | NullIf<A | B>;
+
+/** A constant as it comes back: `1` is a number. */
+export type Widened<V> = V extends string
+  ? string
+  : V extends number | bigint
+    ? number
+    : V extends boolean
+      ? boolean
+      : V extends null | undefined
+        ? null
+        : V extends Date | Uint8Array | ReadonlyMap<unknown, unknown>
+          ? V
+          : V extends readonly (infer Item)[]
+            ? Value extends V[number]
+              ? unknown
+              : Widened<Item>[]
+            : string extends keyof V
+              ? unknown
+              : { -readonly [Key in keyof V]: Widened<V[Key]> };
+
+/** Of a Column, or of a constant. */
+export type TypeOf<C> = C extends Column<string, infer T> ? T : Widened<C>;
+export type UsesOf<C> = C extends Column<string, unknown, infer Uses> ? Uses : never;
+
+/** Of a Column, or of a column's name. */
+export type TypeOfNamed<C> = C extends string ? ValueOf<C> : TypeOf<C>;
+export type UsesOfNamed<C> = C extends string ? C : UsesOf<C>;
+export type NameOf<C> = C extends Column<infer Name> ? Name : C extends string ? LastPart<C> : never;
+export type LastPart<Name extends string> = Name extends `${string}\`${string}`
+  ? string
+  : Name extends `${string}.${infer Rest}`
+    ? LastPart<Rest>
+    : Name;
+
+/** A test that is null if any of `Operands` is. */
+export type Test<Operands> = Column<string, boolean | NullIf<TypeOf<Operands>>, UsesOf<Operands>>;
+export type Numeric<Operands> = Column<string, number | NullIf<TypeOf<Operands>>, UsesOf<Operands>>;
+
+// The signature of each function under `F`, from its entry in the registry.
+
+interface Accepted {
+  column: ColumnOrName;
+  columnOrNumber: ColumnOrName | number;
+  value: ColumnOrValue;
+  lambda: (item: Column<string, unknown, never>) => ColumnOrValue;
+  integer: number;
+  text: string;
+  flag: boolean;
+  fractions: number | readonly number[];
+}
+
+type Arguments<Takes> = Takes extends readonly [Parameter<infer F, infer Count>, ...infer Others]
+  ? Count extends "rest"
+    ? Accepted[F][]
+    : Count extends "one"
+      ? [Accepted[F], ...Arguments<Others>]
+      : [Accepted[F]?, ...Arguments<Others>]
+  : [];
+
+type FormAt<Takes extends readonly Parameter[], I> = I extends keyof Takes & `${number}`
+  ? (Takes[I] & Parameter)["form"]
+  : Takes extends readonly [...unknown[], Parameter<infer F>]
+    ? F
+    : never;
+
+/** Each argument as a Column, or as a constant. */
+type AsColumn<F extends Form, A> = F extends "column" | "columnOrNumber"
+  ? A extends string
+    ? Column<LastPart<A>, ValueOf<A>, A>
+    : A
+  : A extends (item: never) => infer Body
+    ? Body
+    : A;
+
+type Columns<Takes extends readonly Parameter[], Args> = { [I in keyof Args]: AsColumn<FormAt<Takes, I>, Args[I]> };
+type Types<Args> = { [I in keyof Args]: TypeOf<Args[I]> };
+type Any<Args> = Args extends readonly (infer Each)[] ? Each : never;
+type EveryOther<Args> = Args extends readonly [infer First, unknown?, ...infer Others]
+  ? First | EveryOther<Others>
+  : Any<Args>;
+type Tail<Args> = Args extends readonly [unknown, ...infer Others] ? Others : Args;
+
+/** The meaning of each `JsType`. */
+interface Results<Args, T = Types<Args>, First = At<T, "0">> {
+  number: number;
+  string: string;
+  boolean: boolean;
+  Date: Date;
+  strings: string[];
+  unknown: unknown;
+  first: Rule<"present", [First]>;
+  any: Rule<"present", [Any<T>]>;
+  itemOfFirst: Rule<"item", [First]>;
+  keysOfFirst: Rule<"keys", [First]>;
+  valuesOfFirst: Rule<"values", [First]>;
+  listOfFirst: Rule<"listOfPresent", [First]>;
+  listOfAny: Rule<"list", [Any<T>]>;
+  textOrFirst: Rule<"textOrSame", [Rule<"present", [First]>]>;
+  numberOrList: At<Args, "1"> extends number ? number : number[];
+  sequence: Rule<"sequence", [Any<T>]>;
+  list: Rule<"list", [At<T, "1">]>;
+  record: string extends NameOf<Any<Args>>
+    ? Record<string, unknown>
+    : Rule<"record", { [C in Any<Args> as NameOf<C>]: TypeOf<C> }>;
+  map: Rule<"map", [EveryOther<T>, EveryOther<Tail<T>>]>;
+  schema: StructOrType<At<Args, "1"> & string>;
+  exploded: Rule<"exploded", [First]>;
+}
+
+interface NullResults<Args> {
+  ifAny: NullIf<Any<Types<Args>>>;
+  ifAll: Rule<"nullIfAll", Types<Args>>;
+  maybe: null;
+  never: never;
+}
+
+type Returned<Js extends JsType, N extends Nulls, Args> = Column<
+  string,
+  Results<Args>[Js] | NullResults<Args>[N],
+  UsesOf<Any<Args>>
+>;
+
+export type Signature<Entry> =
+  Entry extends SqlFunction<infer Takes, infer Js, infer N>
+    ? <const Args extends Arguments<Takes>>(...args: Args) => Returned<Js, N, Columns<Takes, Args>>
+    : never;

@@ -1,0 +1,92 @@
+import { type Expr, frozen } from "../sql/expr.js";
+import { literal } from "../sql/constant.js";
+import type { SqlFunction } from "../sql/functions/define.js";
+import type { Parameter } from "../sql/functions/parameters.js";
+import { FUNCTIONS, parameterAt } from "../sql/functions/registry.js";
+import { invalidArgument } from "../sql/refusals.js";
+import { tooManyArguments } from "../guard-calls.js";
+import type { LastPart, Signature, TypeOf, TypeOfNamed, UsesOf, UsesOfNamed, ValueOf } from "./column-types.js";
+import { Column, type ColumnOrName, type ColumnOrValue, toColumn, toValue, type When } from "./column.js";
+
+/** A column by name. `"a.b"` is a column of the DataFrame aliased `a`, or a field of the struct `a`; `"*"` is all. */
+export function col<const Name extends string>(name: Name): Column<LastPart<Name>, ValueOf<Name>, Name> {
+  return new Column(toColumn(name));
+}
+
+/** A constant. A whole number is an `int`, or a `bigint` if it needs to be; any other is a `double`. */
+export function lit<V extends ColumnOrValue>(constant: V): Column<string, TypeOf<V>, UsesOf<V>> {
+  return new Column(toValue(constant));
+}
+
+/**
+ * One expression in DuckDB's SQL. Never build its text from data: use `col` and `lit` for that. The compiler cannot
+ * read SQL, so `expr<number>("a + 1")` states the type.
+ */
+export function expr<Type = unknown>(text: string): Column<string, NoInfer<Type>, never> {
+  if (typeof text !== "string") throw invalidArgument("expr", "SQL text", text);
+  return new Column({ kind: "text", text });
+}
+
+/** Starts a choice: `when(a, 1).when(b, 2).otherwise(3)`. */
+export function when<If extends Column, V extends ColumnOrValue>(
+  condition: If,
+  result: V,
+): When<TypeOf<V>, UsesOf<If | V>> {
+  return new Column({ kind: "call", name: "case", args: [toValue(condition), toValue(result)] }) as never;
+}
+
+function asc<const C extends ColumnOrName>(column: C): Column<string, TypeOfNamed<C>, UsesOfNamed<C>> {
+  return new Column<never, never, never>(toColumn(column)).asc();
+}
+
+function desc<const C extends ColumnOrName>(column: C): Column<string, TypeOfNamed<C>, UsesOfNamed<C>> {
+  return new Column<never, never, never>(toColumn(column)).desc();
+}
+
+type Registered = { readonly [Name in keyof typeof FUNCTIONS]: Signature<(typeof FUNCTIONS)[Name]> };
+
+function registered(): Registered {
+  const byEntry = new Map<SqlFunction, (...given: unknown[]) => Column>();
+  const functions = Object.entries<SqlFunction>(FUNCTIONS).map(([name, entry]) => {
+    // A function with two names is one function.
+    if (!byEntry.has(entry))
+      byEntry.set(entry, (...given) => new Column({ kind: "call", name, args: toArguments(name, entry, given) }));
+    return [name, byEntry.get(entry)];
+  });
+  return Object.fromEntries(functions) as Registered;
+}
+
+/** Spark's functions, by their names in camelCase. Each gives Spark's answer. */
+export const F = Object.freeze({ ...registered(), col, lit, expr, when, asc, desc });
+
+function toArguments(name: string, entry: SqlFunction, given: readonly unknown[]): readonly Expr[] {
+  const { takes } = entry;
+  const hasRest = takes.at(-1)?.count === "rest";
+  const surplus = hasRest ? [] : given.slice(takes.length);
+  if (surplus.some((value) => value !== undefined)) throw tooManyArguments(name, takes.length, surplus);
+  const count = hasRest ? Math.max(given.length, takes.length - 1) : takes.length;
+  const args = Array.from({ length: count }, (_, i) => {
+    const parameter = parameterAt(entry, i)!;
+    if (given[i] === undefined && parameter.count === "optional") return [];
+    return toArgument(name, parameter, given[i] === undefined ? parameter.fallback : given[i]);
+  }).flat();
+  return entry.rewrite?.(args) ?? args;
+}
+
+function toArgument(name: string, { form, check }: Parameter, value: unknown): Expr {
+  if (form === "column" || form === "columnOrNumber") {
+    return typeof value === "number" ? literal(value) : toColumn(value as ColumnOrName);
+  }
+  if (form !== "lambda") {
+    check?.(name, value);
+    return toValue(value as ColumnOrValue);
+  }
+  if (typeof value !== "function" || value.length > 1)
+    throw invalidArgument(name, "a function of one item, without its index", value);
+  const item = new Column({ kind: "variable" });
+  return frozen({
+    kind: "lambda",
+    variable: item.expr,
+    body: toValue((value as (item: Column) => ColumnOrValue)(item)),
+  });
+}

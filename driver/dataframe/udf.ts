@@ -1,0 +1,36 @@
+import { isAsyncFunction } from "node:util/types";
+import { SEND_AS } from "../../function/protocol/parcel.js";
+import { frozen } from "../sql/expr.js";
+import { parseType } from "../sql/parse-type.js";
+import { invalidArgument } from "../sql/refusals.js";
+import type { UsesOfNamed } from "./column-types.js";
+import { Column, type ColumnOrName, toColumn } from "./column.js";
+import type { TypeFrom } from "./schema-types.js";
+
+/** What `udf` gives: a function of columns. */
+export type ColumnFunction<Type> = <const C extends readonly ColumnOrName[]>(
+  ...columns: C
+) => Column<string, Type, UsesOfNamed<C[number]>>;
+
+/**
+ * Makes a JavaScript function of one row's values into a function of columns. It travels to tasks like any closure,
+ * is given nulls too, and returns `returnType` or null.
+ *
+ * @example
+ * const domain = udf((email: string | null) => email?.split("@")[1], "string");
+ * users.select(domain("email").as("domain"));
+ */
+export function udf<Returned extends string>(
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- the types of columns are not known here
+  run: (...values: any[]) => unknown,
+  returnType: Returned,
+): ColumnFunction<TypeFrom<Returned> | null> {
+  if (typeof run !== "function" || isAsyncFunction(run)) {
+    throw invalidArgument("udf", "a synchronous function (df.rdd.map takes async ones)", run);
+  }
+  const definition = frozen({ name: run.name || "udf", returnType: parseType(returnType), run });
+  const apply: ColumnFunction<TypeFrom<Returned> | null> = (...columns) =>
+    new Column({ kind: "udf", udf: definition, args: columns.map(toColumn) });
+  const refusal = { kind: "refusal", what: "a udf, which builds columns", fix: "Call the function that it wraps." };
+  return Object.assign(apply, { [SEND_AS]: () => refusal });
+}

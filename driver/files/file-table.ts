@@ -1,0 +1,55 @@
+import type { Field } from "../../function/protocol/data-type.js";
+import type { ScanKind, Scans } from "../../function/protocol/sql-scan.js";
+import type { Sql } from "../../function/protocol/sql-text.js";
+import type { Job } from "../engine.js";
+
+/**
+ * Files as the planner sees them: listed, and with their columns settled. The planner applies every filter itself, so
+ * a scan may skip rows that fail one, but never has to.
+ */
+export interface FileTable<K extends ScanKind = ScanKind> {
+  readonly kind: K;
+  /** For plans and stage names, such as "parquet s3://bucket/orders". */
+  readonly label: string;
+  readonly fields: readonly Field[];
+  readonly estimatedRows: number;
+  /** Roughly what these columns take, uncompressed. */
+  estimateBytes(columns: readonly string[]): number;
+  /** What a scan would read, as far as is known without running a task. */
+  measure(request: Omit<ScanRequest, "targetBytes">): Promise<{ rows: number; storedBytes: number }>;
+  scan(request: ScanRequest, job: Job): Promise<FileScan<K>>;
+}
+
+export interface ScanRequest {
+  /** Never empty. */
+  readonly columns: readonly string[];
+  /** Conditions that every wanted row meets. */
+  readonly filters: readonly ScanFilter[];
+  /** The most input for one split. */
+  readonly targetBytes: number;
+}
+
+/** A deterministic condition on a source's own columns. */
+export interface ScanFilter {
+  readonly columns: readonly string[];
+  /** Refers to the columns by their quoted names. */
+  readonly condition: Sql;
+  /** When the condition confines one column: it holds only for values in one of these ranges. */
+  readonly ranges?: readonly ValueRange[];
+}
+
+/** Inclusive bounds, as constant expressions. A missing one is open. Null is in no range. */
+export interface ValueRange {
+  readonly min?: Sql;
+  readonly max?: Sql;
+}
+
+export interface FileScan<K extends ScanKind = ScanKind> {
+  readonly plan: Scans[K]["plan"];
+  /** In file order. There are none when nothing needs reading. */
+  readonly splits: readonly Scans[K]["split"][];
+  /** Cuts a split whose task ran out of memory or time, in order. Returns none if it cannot be cut. */
+  halve(split: Scans[K]["split"]): readonly Scans[K]["split"][];
+  /** Called with the number of malformed rows that the scan's stage skipped. Throwing fails the job. */
+  checkBadRows?(count: number): void;
+}

@@ -1,0 +1,72 @@
+import { arrayOf, DOUBLE, INT, isNumeric, STRING, typeSql } from "../../../function/protocol/data-type.js";
+import { call, functionNamed, typedCall } from "../functions/registry.js";
+import type { PlanOf } from "../plan.js";
+import { castTo, constant, readSlot, type TypedExpr } from "../typed-expr.js";
+import { aggregate, project } from "./compute.js";
+import { columnsNamed } from "./find-column.js";
+import type { Attribute, Relation } from "./relation.js";
+import { passThrough } from "./scope.js";
+
+const STATISTICS: Record<string, (value: TypedExpr) => TypedExpr> = {
+  count: (value) => call("count", value),
+  mean: (value) => call("avg", castTo(value, DOUBLE, "tryCast")),
+  stddev: (value) => call("stddev", castTo(value, DOUBLE, "tryCast")),
+  min: (value) => call("min", value),
+  max: (value) => call("max", value),
+};
+const NAMES = Object.keys(STATISTICS);
+
+const int = (value: number): TypedExpr => constant(value, INT);
+const read = ({ slot }: Attribute): TypedExpr => readSlot(slot);
+const unnamed = (expr: TypedExpr): { name: string; expr: TypedExpr } => ({ name: "", expr });
+
+/**
+ * A row of text for each statistic of the numeric and text columns, from one pass over the input.
+ *
+ * Five aggregates for each of 3,000 columns would take gigabytes. So the columns of one type share five: each row
+ * becomes a row for every position, holding the nth column of each type, and those are grouped by position.
+ */
+export function describe(input: Relation, { subset }: PlanOf<"describe">): Relation {
+  const described = columnsNamed(input, subset).filter(
+    ({ slot }) => isNumeric(slot.type) || slot.type.kind === "string",
+  );
+  const byType = new Map<string, Attribute[]>();
+  const places = described.map((column) => {
+    const type = typeSql(column.slot.type);
+    if (!byType.has(type)) byType.set(type, []);
+    return { lane: [...byType.keys()].indexOf(type), position: byType.get(type)!.push(column) - 1 };
+  });
+  const lanes = [...byType.values()];
+  const positions = Math.max(1, ...lanes.map(({ length }) => length));
+
+  const lists = [call("sequence", int(1), int(positions)), ...lanes.map((lane) => call("array", ...lane.map(read)))];
+  const tall = project(
+    input,
+    lists.map((list) => unnamed(call("explode", list))),
+  );
+  const [position, ...values] = tall.columns;
+  const texts = values.flatMap((value) =>
+    Object.values(STATISTICS).map((statistic) => castTo(statistic(read(value)), STRING)),
+  );
+  const byPosition = aggregate(tall, "groupBy", [passThrough(position!)], [unnamed(call("array", ...texts))]);
+  const entry = typedCall(functionNamed("struct"), byPosition.columns.map(read));
+  const table = aggregate(byPosition, "groupBy", [], [unnamed(call("smallest", entry, int(positions)))]);
+
+  const lines = project(table, [
+    passThrough(table.columns[0]!),
+    unnamed(call("explode", call("sequence", int(0), int(NAMES.length - 1)))),
+  ]);
+  const [entries, line] = lines.columns.map(read) as [TypedExpr, TypedExpr];
+  const cells = project(lines, [
+    unnamed(call("get", constant(NAMES, arrayOf(STRING)), line)),
+    ...lanes.map((_, lane) =>
+      unnamed(call("statistics", entries, call("+", line, int(lane * NAMES.length)), int(positions))),
+    ),
+  ]);
+  const [summary, ...byLane] = cells.columns.map(read);
+  const outputs = places.map(({ lane, position: at }, i) => ({
+    name: described[i]!.name,
+    expr: call("get", byLane[lane]!, int(at)),
+  }));
+  return { ...project(cells, [{ name: "summary", expr: summary! }, ...outputs]), earlier: undefined };
+}

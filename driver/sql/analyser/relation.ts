@@ -1,0 +1,69 @@
+import type { Field } from "../../../function/protocol/data-type.js";
+import type { Plan } from "../plan.js";
+import type { Source } from "../source.js";
+import { newSlot, type Slot } from "../typed-expr.js";
+import { planNode, type Table, type TypedPlan } from "../typed-plan.js";
+
+/** A column, as the user can name it. Steps that leave it alone hand on this very object. */
+export interface Attribute {
+  /** After a join, two columns may share a name. */
+  readonly name: string;
+  readonly slot: Slot;
+  /** The alias of the DataFrame that it came from. */
+  readonly qualifier?: string;
+  /** A key that a join by name merged into another. Only `df.col(name)` or `alias.name` reaches it. */
+  readonly isHidden?: boolean;
+  /** What this column was before. Following that is how `df.col(name)` finds its column in a later DataFrame. */
+  readonly from?: Attribute;
+  /** The side of a join that `from` belongs to. */
+  readonly joinSide?: Plan;
+}
+
+/** What a DataFrame stands for, once its columns are known. */
+export interface Relation {
+  readonly plan: TypedPlan;
+  readonly columns: readonly Attribute[];
+  /** An earlier step whose slots are still there. As in Spark, `select("name").orderBy("age")` finds `age` in it. */
+  readonly earlier?: Relation;
+}
+
+/** The same column, changed in some way. */
+export function derived(from: Attribute, changes: Partial<Attribute>): Attribute {
+  return { ...from, joinSide: undefined, from, ...changes };
+}
+
+export function visibleColumns({ columns }: Pick<Relation, "columns">): Attribute[] {
+  return columns.filter((column) => !column.isHidden);
+}
+
+export function slotsOf(columns: readonly Attribute[]): Slot[] {
+  return columns.map((column) => column.slot);
+}
+
+export function tableOf({ plan, columns }: Relation): Table {
+  return { plan, slots: slotsOf(columns) };
+}
+
+export function newColumns(fields: readonly Field[]): Attribute[] {
+  return fields.map(({ name, type }) => ({ name, slot: newSlot(name, type) }));
+}
+
+export function scan(source: Source, columns: readonly Attribute[]): Relation {
+  return { plan: planNode({ kind: "scan", source, slots: slotsOf(columns) }), columns };
+}
+
+/** Gives each column a name that no other has: id, id_1, id_2. */
+export function distinctFields(columns: readonly Attribute[]): Field[] {
+  const used = new Set<string>();
+  const given = new Set(columns.map((column) => column.name.toLowerCase()));
+  const suffixes = new Map<string, number>();
+  return columns.map(({ name, slot }) => {
+    let [candidate, n] = [name, suffixes.get(name) ?? 0];
+    while (used.has(candidate.toLowerCase()) || (candidate !== name && given.has(candidate.toLowerCase()))) {
+      candidate = `${name}_${++n}`;
+    }
+    suffixes.set(name, n);
+    used.add(candidate.toLowerCase());
+    return { name: candidate, type: slot.type };
+  });
+}

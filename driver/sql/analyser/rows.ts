@@ -1,0 +1,69 @@
+import { ASCENDING, type Expr } from "../expr.js";
+import { asCondition } from "../functions/operators.js";
+import { labelOf } from "../label.js";
+import type { PlanOf } from "../plan.js";
+import type { Slot } from "../typed-expr.js";
+import { planNode, type TypedPlan } from "../typed-plan.js";
+import { checkPerRow, computeSlots, precompute } from "./compute.js";
+import { type Relation, slotsOf, visibleColumns } from "./relation.js";
+import { Scope } from "./scope.js";
+import type { Step } from "./step.js";
+
+// The steps that choose, order or move rows, and leave the columns as they are.
+
+export function withNode(input: Relation, node: TypedPlan): Relation {
+  return { ...input, plan: planNode(node) };
+}
+
+export async function filter(step: Step, input: Relation, { condition }: PlanOf<"filter">): Promise<Relation> {
+  const scope = await Scope.open(step, input.columns, [condition], input.earlier);
+  const what = `The condition ${labelOf(condition)}`;
+  const { plan, exprs } = precompute(input.plan, [checkPerRow(asCondition(scope.resolve(condition), what), what)]);
+  return withNode(input, { kind: "filter", input: plan, condition: exprs[0]! });
+}
+
+export async function sort(step: Step, input: Relation, { keys }: PlanOf<"sort">): Promise<Relation> {
+  const { plan, slots } = await computeKeys(
+    step,
+    input,
+    keys.map((key) => (key.kind === "sort" ? key.of : key)),
+    input.earlier,
+  );
+  const order = keys.map((key, i) => ({ slot: slots[i]!, direction: key.kind === "sort" ? key.direction : ASCENDING }));
+  return withNode(input, { kind: "sort", input: plan, keys: order });
+}
+
+export async function distinct(step: Step, input: Relation, { keys }: PlanOf<"distinct">): Promise<Relation> {
+  if (keys.length > 0) {
+    const { plan, slots } = await computeKeys(step, input, keys);
+    return { plan: planNode({ kind: "distinct", input: plan, keys: slots }), columns: input.columns };
+  }
+  const columns = visibleColumns(input);
+  return { plan: planNode({ kind: "distinct", input: input.plan, keys: slotsOf(columns) }), columns };
+}
+
+export async function repartition(
+  step: Step,
+  input: Relation,
+  { keys, partitions }: PlanOf<"repartition">,
+): Promise<Relation> {
+  const outputs = (await Scope.open(step, input.columns, keys)).outputs(keys);
+  const { plan, slots } = computeSlots(
+    input.plan,
+    outputs.map(({ name, expr }) => checkPerRow(expr, `The key ${name}`, true)),
+  );
+  return withNode(input, { kind: "repartition", input: plan, partitions, keys: slots });
+}
+
+async function computeKeys(
+  step: Step,
+  input: Relation,
+  keys: readonly Expr[],
+  earlier?: Relation,
+): Promise<{ plan: TypedPlan; slots: Slot[] }> {
+  const scope = await Scope.open(step, input.columns, keys, earlier);
+  return computeSlots(
+    input.plan,
+    keys.map((key) => checkPerRow(scope.resolve(key), `The key ${labelOf(key)}`, true)),
+  );
+}

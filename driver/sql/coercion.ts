@@ -1,0 +1,210 @@
+import * as types from "../../function/protocol/data-type.js";
+import { type DataType, decimalOf, MAX_PRECISION, type TypeOfKind } from "../../function/protocol/data-type.js";
+import { FlashoverError } from "../../function/protocol/errors.js";
+import { listNames } from "./nearest-names.js";
+import { invalidQuery } from "./refusals.js";
+import { type CastKind, castTo, constant, newSlot, readSlot, type TypedExpr } from "./typed-expr.js";
+
+// Spark's rules, in ANSI mode, for the type that values of several types share.
+
+export type Decimal = TypeOfKind<"decimal">;
+type Struct = TypeOfKind<"struct">;
+
+/** Decimals of up to this many digits are all different doubles. */
+const DOUBLE_DIGITS = 15;
+
+const INTEGER_DIGITS = { 8: 3, 16: 5, 32: 10, 64: 20, 128: MAX_PRECISION };
+const DAY_MICROS = 86_400_000_000n;
+/** Each holds the values of those before it. */
+const TIME_KINDS = ["date", "timestamp_ntz", "timestamp"];
+
+/** The type of Spark's that a type of DuckDB's own stands for, if there is one. */
+export function sparkType(type: DataType): DataType {
+  if (type.kind === "array" && type.fixedLength !== undefined) return types.arrayOf(type.item);
+  return type.kind === "duckdb" ? (type.nearest ?? type) : type;
+}
+
+/** A date, or a timestamp of any kind. */
+export const isMoment = (type: DataType): boolean => TIME_KINDS.includes(sparkType(type).kind);
+
+/** The type that holds the values of both, if any does. Text is read as whatever it meets. */
+export function commonType(first: DataType, second: DataType): DataType | undefined {
+  if (types.sameType(first, second) || second.kind === "null") return first;
+  if (first.kind === "null") return second;
+  const [a, b] = [sparkType(first), sparkType(second)];
+  if (types.sameType(a, b)) return a;
+  if (a.kind === "string" || b.kind === "string") return typeForText(a.kind === "string" ? b : a);
+  if (types.isNumeric(a) && types.isNumeric(b)) return commonNumber(a, b);
+  const [rankA, rankB] = [TIME_KINDS.indexOf(a.kind), TIME_KINDS.indexOf(b.kind)];
+  if (rankA >= 0 && rankB >= 0) return rankA > rankB ? a : b;
+  if (a.kind === "array" && b.kind === "array") {
+    const item = commonType(a.item, b.item);
+    return item && types.arrayOf(item);
+  }
+  if (a.kind === "map" && b.kind === "map") {
+    const [key, value] = [commonType(a.key, b.key), commonType(a.value, b.value)];
+    return key && value && types.mapOf(key, value);
+  }
+  return a.kind === "struct" && b.kind === "struct" ? commonStruct(a, b) : undefined;
+}
+
+function commonStruct(a: Struct, b: Struct): DataType | undefined {
+  if (a.fields.length !== b.fields.length) return undefined;
+  const sources = fieldSources(b, a, "implicit")!;
+  const fields = a.fields.flatMap(({ name, type }, i) => {
+    const common = commonType(type, b.fields[sources[i]!]!.type);
+    return common ? { name, type: common } : [];
+  });
+  return fields.length === a.fields.length ? Object.freeze({ ...a, ...types.structOf(fields) }) : undefined;
+}
+
+function commonNumber(a: DataType, b: DataType): DataType {
+  if (a.kind === "float" || b.kind === "float") return types.DOUBLE;
+  if (a.kind === "integer" && b.kind === "integer") {
+    if (Boolean(a.isUnsigned) === Boolean(b.isUnsigned)) return a.bits > b.bits ? a : b;
+    const [signed, unsigned] = a.isUnsigned ? [b, a] : [a, b];
+    if (unsigned.bits === 128) return unsigned;
+    return signed.bits > unsigned.bits ? signed : { kind: "integer", bits: (unsigned.bits * 2) as 128 };
+  }
+  // Past 38 digits Spark would round the fractions. Keeping them makes a value that is too large fail instead.
+  const [x, y] = [asDecimal(a), asDecimal(b)];
+  const scale = Math.max(x.scale, y.scale);
+  return decimalOf(Math.min(MAX_PRECISION, Math.max(wholeDigits(x), wholeDigits(y)) + scale), scale);
+}
+
+/** Beside a number it is Spark's bigint or double, unless that cannot tell all the number's values apart. */
+function typeForText(other: DataType): DataType | undefined {
+  if (other.kind === "integer") return other.bits === 128 ? other : commonNumber(other, types.BIGINT);
+  if (other.kind !== "decimal") return types.isNested(other) ? undefined : other;
+  return other.precision <= DOUBLE_DIGITS ? types.DOUBLE : decimalOf(MAX_PRECISION, other.scale);
+}
+
+export const wholeDigits = ({ precision, scale }: Decimal): number => precision - scale;
+
+/** The decimal that holds every value of an integer or a decimal. */
+export function asDecimal(type: DataType): Decimal {
+  return type.kind === "integer" ? decimalOf(INTEGER_DIGITS[type.bits], 0) : (type as Decimal);
+}
+
+/** In arithmetic, an integer that is written out counts for only the digits that it has. */
+export function operandDecimal(expr: TypedExpr): Decimal {
+  const isWrittenOut = expr.kind === "constant" && expr.type.kind === "integer" && expr.value !== null;
+  return isWrittenOut ? decimalOf(String(expr.value).replace("-", "").length, 0) : asDecimal(expr.type);
+}
+
+/** The type of an exact result. Past 38 digits, Spark gives up digits of the fraction, but keeps six. */
+export function boundedDecimal(precision: number, scale: number): Decimal {
+  const excess = Math.max(0, precision - MAX_PRECISION);
+  return decimalOf(precision - excess, Math.max(scale - excess, Math.min(scale, 6)));
+}
+
+/** The type that some values share. `what` names them in the error if there is none. */
+export function sharedType(exprs: readonly TypedExpr[], what: string): DataType {
+  const given = adaptDates(exprs).map(({ type }) => type);
+  // Text goes last, so that it is read as the type that the others share.
+  const textLast = given.toSorted((a, b) => Number(a.kind === "string") - Number(b.kind === "string"));
+  return textLast.reduce((a, b) => {
+    const common = commonType(a, b);
+    if (common) return common;
+    throw invalidQuery(`${what} cannot mix ${types.typeName(a)} with ${types.typeName(b)}. Cast one of them.`);
+  }, types.NULL);
+}
+
+/**
+ * A date and a `timestamp_ntz` reach JavaScript as the Date that shows them in UTC. So a Date that meets one means the
+ * same again, whatever the context's time zone.
+ */
+function adaptDates(exprs: readonly TypedExpr[]): readonly TypedExpr[] {
+  const other = exprs.find((expr) => expr.kind !== "constant" && expr.type.kind !== "null");
+  return other ? exprs.map((expr) => adaptDate(expr, sparkType(other.type))) : exprs;
+}
+
+function adaptDate(expr: TypedExpr, to: DataType): TypedExpr {
+  if (expr.kind !== "constant" || expr.type.kind !== "timestamp" || typeof expr.value !== "bigint") return expr;
+  if (to.kind === "date" && expr.value % DAY_MICROS === 0n) return constant(expr.value / DAY_MICROS, to);
+  return to.kind === "date" || to.kind === "timestamp_ntz" ? constant(expr.value, types.TIMESTAMP_NTZ) : expr;
+}
+
+/** Casts values that become one column to the type that they share. */
+export function unify(exprs: readonly TypedExpr[], what: string): TypedExpr[] {
+  const type = sharedType(exprs, what);
+  return adaptDates(exprs).map((expr) => castTo(expr, type));
+}
+
+/** Like `unify`, for values that are only compared, so that a column need not be cast to suit a constant. */
+export function unifyForComparison(exprs: readonly TypedExpr[], what: string): TypedExpr[] {
+  const hasKind = (kind: string): boolean => exprs.some(({ type }) => type.kind === kind);
+  const prepare = (expr: TypedExpr): TypedExpr => {
+    if (expr.type.kind === "integer" && hasKind("decimal")) return castTo(expr, operandDecimal(expr));
+    return hasKind("string") ? castTo(expr, withSparePlaces(expr.type)) : expr;
+  };
+  return unify(exprs.map(prepare), what);
+}
+
+/** Casts a value to the type that it shares with the items of an array, or with the keys of a map. */
+export function unifyWithPart(part: DataType, expr: TypedExpr, what: string): TypedExpr {
+  return unify([readSlot(newSlot("", part)), expr], what)[1]!;
+}
+
+/** Room for text that has more places than a wide decimal does, as in `price.gt("0.125")`. */
+function withSparePlaces(type: DataType): DataType {
+  if (type.kind !== "decimal" || type.precision <= DOUBLE_DIGITS) return type;
+  const spare = Math.floor((MAX_PRECISION - type.precision) / 2);
+  return decimalOf(type.precision + spare, type.scale + spare);
+}
+
+/** Casts a value that takes the place of one of a column's, such as the default of `lag`. */
+export function castStandIn(expr: TypedExpr, to: DataType): TypedExpr {
+  const value = adaptDate(expr, to);
+  if (to.kind === "date" && value !== expr && value.type.kind !== "date") {
+    throw new FlashoverError("INVALID_ARGUMENT", "A Date that stands in for a date must be midnight in UTC.");
+  }
+  return checkedCast(value, to, "implicit");
+}
+
+/** Refuses a cast that no value could pass. */
+export function checkedCast(expr: TypedExpr, to: DataType, how: CastKind): TypedExpr {
+  if (canCast(expr.type, to, how)) return castTo(expr, to, how);
+  throw invalidQuery(`A ${types.typeName(expr.type)} cannot be cast to ${types.typeName(to)}.`);
+}
+
+function canCast(source: DataType, target: DataType, how: CastKind): boolean {
+  const [from, to] = [sparkType(source), sparkType(target)];
+  if (["null", "string", "duckdb"].includes(from.kind) || to.kind === "string" || to.kind === "duckdb") return true;
+  if (from.kind === "array" && to.kind === "array") return canCast(from.item, to.item, how);
+  if (from.kind === "map" && to.kind === "map") {
+    return canCast(from.key, to.key, how) && canCast(from.value, to.value, how);
+  }
+  if (from.kind === "struct" && to.kind === "struct") {
+    if (how === "implicit") refuseStrayFields(from, to);
+    const sources = fieldSources(from, to, how);
+    const fits = (at: number, i: number): boolean => at < 0 || canCast(from.fields[at]!.type, to.fields[i]!.type, how);
+    return sources?.every(fits) ?? false;
+  }
+  const areBoth = (test: (type: DataType) => boolean): boolean => test(from) && test(to);
+  return (
+    from.kind === to.kind ||
+    areBoth((type) => types.isNumeric(type) || type.kind === "boolean") ||
+    areBoth((type) => types.isNumeric(type) || types.isTimestamp(type)) ||
+    areBoth((type) => TIME_KINDS.includes(type.kind))
+  );
+}
+
+/**
+ * For each field of `to`, the position of the field of `from` that a cast puts there, or -1 for null. They pair off by
+ * position, except that an implicit cast goes by name if `to` has all the names.
+ */
+export function fieldSources(from: Struct, to: Struct, how: CastKind): number[] | undefined {
+  const names = from.fields.map(({ name }) => name.toLowerCase());
+  const byName = to.fields.map(({ name }) => names.indexOf(name.toLowerCase()));
+  if (how === "implicit" && !from.form && names.every((_, at) => byName.includes(at))) return byName;
+  return from.fields.length === to.fields.length ? to.fields.map((_, at) => at) : undefined;
+}
+
+/** With some names right and others wrong, pairing by position is surely not what was meant. */
+function refuseStrayFields(from: Struct, to: Struct): void {
+  const known = new Set(to.fields.map(({ name }) => name.toLowerCase()));
+  const stray = from.fields.map(({ name }) => name).filter((name) => !known.has(name.toLowerCase()));
+  if (stray.length === 0 || stray.length === from.fields.length) return;
+  throw invalidQuery(`A ${types.typeName(to)} has no field ${listNames(stray)}. Use its own names.`);
+}

@@ -1,0 +1,120 @@
+import { type Field, typeSql } from "../../../function/protocol/data-type.js";
+import { emptyRelation, withRelations } from "../../../function/protocol/sql-relations.js";
+import type { Sql } from "../../../function/protocol/sql-text.js";
+import type { Relation } from "../../../function/protocol/sql-work.js";
+import type { Engine, Job } from "../../engine.js";
+import type { PlanDecision } from "../../reports/events.js";
+import type { Settings } from "../../settings.js";
+import { yieldIfBusy } from "../../yield-if-busy.js";
+import type { CompiledQuery } from "../duckdb/compile-query.js";
+import { formatCount } from "./explain.js";
+import type { Optimiser } from "../duckdb/optimiser.js";
+import { nodesOf, type OptimisedPlan } from "../optimised/optimised-plan.js";
+import { applyRule } from "./rules/apply-rule.js";
+import { fitsOneTask } from "./rules/fits-one-task.js";
+import type { StoredSources } from "./sources/stored-sources.js";
+import type { Fragment } from "./stages/fragment.js";
+import { packTasks } from "./stages/pack-tasks.js";
+import type { Part } from "./stages/part.js";
+import type { StageRunner } from "./stages/stage-runner.js";
+
+const RUNS_IN_ONE_TASK =
+  "This query will run in one task, which must hold all of its input: DuckDB cannot write out its plan, so Flashover " +
+  "cannot cut it into stages. explain() shows the part. Steps before a cache() or a repartition() are still distributed.";
+
+/** What all the queries of a context share. */
+export interface Services {
+  readonly engine: Engine;
+  readonly optimiser: Optimiser;
+  readonly sources: StoredSources;
+}
+
+/**
+ * One pass over a plan, from its sources up. The rule for each node gets its inputs as fragments, and runs whichever
+ * stages it needs, so every choice is made on the real sizes of what has run so far. Without a job, nothing runs, and
+ * the same rules give the plan that `explain()` shows beforehand.
+ */
+export class Execution {
+  readonly services: Services;
+  readonly settings: Settings;
+  readonly query: CompiledQuery;
+  readonly stages: StageRunner;
+  readonly job: Job | undefined;
+  readonly decisions: PlanDecision[] = [];
+  /** The query is small enough for one task to do it all. */
+  isFolded = false;
+  /**
+   * A seeded sample picks rows by their place in a task. So that every action picks the same ones, sources are then cut
+   * in one way, whichever columns and however many rows the action wants.
+   */
+  readonly hasFixedParts: boolean;
+  readonly #results = new Map<object, Promise<Fragment>>();
+
+  constructor(services: Services, query: CompiledQuery, stages: StageRunner, job?: Job) {
+    this.services = services;
+    this.settings = services.engine.settings;
+    this.query = query;
+    this.stages = stages;
+    this.job = job;
+    this.hasFixedParts = nodesOf(query.table.plan).some((node) => node.kind === "sample" && node.seed !== undefined);
+  }
+
+  /** Runs every stage but the last, and returns that. */
+  async start(): Promise<Fragment> {
+    const { plan } = this.query.table;
+    this.isFolded = await fitsOneTask(this, plan);
+    if (this.job && this.query.hasWholeSection && !this.isFolded)
+      process.emitWarning(RUNS_IN_ONE_TASK, "FlashoverWarning");
+    return this.distribute(plan);
+  }
+
+  async distribute(plan: OptimisedPlan): Promise<Fragment> {
+    // This also keeps a deep plan from becoming as deep a stack.
+    await yieldIfBusy(this.job?.signal);
+    return applyRule(this, plan);
+  }
+
+  /** Computes something that the plan reads in several places. */
+  once(shared: object, compute: () => Promise<Fragment>): Promise<Fragment> {
+    if (!this.#results.has(shared)) this.#results.set(shared, compute());
+    return this.#results.get(shared)!;
+  }
+
+  decide(kind: PlanDecision["kind"], text: string): void {
+    if (!this.decisions.some((decision) => decision.text === text)) this.decisions.push({ kind, text });
+  }
+
+  /** The tasks that are to run a fragment. */
+  pack(fragment: Fragment): Part[] {
+    const tasks = packTasks(fragment, this.settings);
+    this.#noteMerging(fragment, tasks.length);
+    return tasks;
+  }
+
+  #noteMerging({ parts, inputs }: Fragment, tasks: number): void {
+    const shuffles = inputs.filter(({ relation }) => relation.kind === "blocks" && relation.isShuffle);
+    if (tasks >= parts.length || shuffles.length === 0) return;
+    const stages = shuffles.flatMap(({ stageIds }) => stageIds).join(" and ");
+    const merged = `${formatCount(parts.length, "partition")} of stage ${stages} into ${formatCount(tasks, "task")}`;
+    this.decide("adaptive", `Merged the ${merged}, since they were small.`);
+  }
+
+  /** The columns of a SELECT over a fragment's inputs. */
+  describe({ inputs, select }: Pick<Fragment, "inputs" | "select">): Promise<Field[]> {
+    const definitions = inputs.map(({ relation }) => ({ name: relation.name, select: withoutRows(relation) }));
+    return this.services.optimiser.describe(withRelations(0, definitions, select));
+  }
+}
+
+function withoutRows(relation: Relation): Sql {
+  switch (relation.kind) {
+    case "choice":
+      return relation.selects[0]!;
+    case "shared":
+      return relation.select;
+    case "packed":
+      return emptyRelation(relation.fields.map(({ type }) => typeSql(type)));
+    default:
+      return emptyRelation(relation.types);
+  }
+}

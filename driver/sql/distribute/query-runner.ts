@@ -1,0 +1,218 @@
+import { readBlocks } from "../../../function/protocol/blocks.js";
+import { type Field, typeSql } from "../../../function/protocol/data-type.js";
+import type { FileSink } from "../../../function/protocol/file-sink.js";
+import type { WrittenFile } from "../../../function/protocol/files.js";
+import type { StoredRows } from "../../../function/protocol/segment.js";
+import { resultTooLarge } from "../../../function/protocol/result-too-large.js";
+import { identifier, sql, type Sql } from "../../../function/protocol/sql-text.js";
+import type { Engine, Job } from "../../engine.js";
+import type { StoredPartitions } from "../../stored-partitions.js";
+import { compileQuery, type CompiledQuery } from "../duckdb/compile-query.js";
+import { Execution, type Services } from "./execution.js";
+import { explain } from "./explain.js";
+import { LastStage, resultOperator } from "./last-stage.js";
+import { Optimiser } from "../duckdb/optimiser.js";
+import { copyOf } from "../optimised/column.js";
+import type { Source, SourceOf } from "../source.js";
+import { bottomUp, type Query } from "../typed-plan.js";
+import { measureSource } from "./sources/measure-source.js";
+import { StoredSources } from "./sources/stored-sources.js";
+import { EstimatedStages } from "./stages/estimated-stages.js";
+import { rename, sizeBytes, totalRows, type Fragment } from "./stages/fragment.js";
+import { JobStages } from "./stages/job-stages.js";
+import { blocksSink, mayInline, readStored, store } from "./stages/store.js";
+
+/** A job that takes longer than this shows its estimated plan in the UI until the real one is known. */
+const SHOW_PLAN_AFTER_MS = 500;
+
+/**
+ * Runs a context's queries. Each is printed and optimised, and then rules cut it into stages from its sources up, running
+ * each stage as they go so that the next choice is made on real sizes. Names and types were settled before, by the analyser.
+ *
+ * The order of a source or a sort survives projections, filters and limits, as in one DuckDB. Each call that takes a job
+ * credits the udfs' accumulators once, when it succeeds.
+ */
+export class QueryRunner {
+  readonly #services: Services;
+  readonly #onJob: (query: Query, jobId: number) => void;
+  readonly #finalPlans = new WeakMap<Query, string>();
+
+  private constructor(engine: Engine, optimiser: Optimiser, onJob: (query: Query, jobId: number) => void) {
+    const sources = new StoredSources(engine, (query, job) => this.#computeCache(query, job));
+    this.#services = { engine, optimiser, sources };
+    this.#onJob = onJob;
+  }
+
+  static async create(engine: Engine, onJob: (query: Query, jobId: number) => void): Promise<QueryRunner> {
+    return new QueryRunner(engine, await Optimiser.create(engine.settings.timeZone), onJob);
+  }
+
+  /** The size that the rules compare with the broadcast threshold. */
+  async sizeInBytes(query: Query): Promise<number> {
+    const { engine, sources } = this.#services;
+    const unseen = rddsIn(query).filter((source) => !sources.seen(source));
+    if (unseen.length > 0) {
+      await engine.runJob("sizeInBytes", undefined, (job) => Promise.all(unseen.map((it) => sources.load(it, job))));
+    }
+    return sizeBytes((await this.#estimate(query)).fragment);
+  }
+
+  /** Once this very `query` object has run, it is the final plan, with what changed on the way. */
+  async explain(query: Query): Promise<string> {
+    return this.#finalPlans.get(query) ?? (await this.#explainEstimate(await this.#compile(query))).text;
+  }
+
+  /** Each row is an array in the order of the query's fields. Fails with RESULT_TOO_LARGE past `maxResultBytes`. */
+  async collect(query: Query, job: Job): Promise<unknown[][]> {
+    const batches: unknown[][][] = [];
+    for await (const batch of this.#rows(query, job, this.#services.engine.settings.maxResultBytes))
+      batches.push(batch);
+    return batches.flat();
+  }
+
+  /** The same rows in batches, of any total size. */
+  stream(query: Query, job: Job): AsyncIterable<unknown[][]> {
+    return this.#rows(query, job, undefined);
+  }
+
+  /** Rows as objects, for an RDD. Call it within a SharedResult, which decides how long they stay in the store. */
+  async store(query: Query, job: Job): Promise<StoredPartitions> {
+    const last = await this.#runUpToLastStage(query, job);
+    const names = last.execution.query.fields.map(({ name }) => name);
+    const written = await last.run({ kind: "rows", names, inline: false, maxBytes: undefined }, "rdd");
+    last.succeed();
+    return { partitions: written.outputs.map(concatStored), stageIds: [written.stageId] };
+  }
+
+  /** `changed` are the columns to write instead of the query's own, which they refer to by name. */
+  async write(
+    query: Query,
+    job: Job,
+    files: FileSink,
+    changed?: readonly (Field & { sql: Sql })[],
+  ): Promise<WrittenFile[]> {
+    const last = await this.#runUpToLastStage(query, job, ({ select, columns }, fields) => {
+      const named = fields.map(
+        ({ name, type }, i) => sql`CAST(${columns[i]!.sql} AS ${typeSql(type)}) AS ${identifier(name)}`,
+      );
+      const own = sql`SELECT ${named} FROM (${select})`;
+      return changed
+        ? sql`SELECT ${changed.map((column) => sql`${column} AS ${identifier(column.name)}`)} FROM (${own})`
+        : own;
+    });
+    const fields = changed?.map(({ name, type }) => ({ name, type })) ?? query.fields;
+    const written = await last.run({ kind: "files", fields, files }, "write");
+    job.defer(written.release);
+    last.succeed();
+    return written.outputs.flat(2);
+  }
+
+  /** Drops what a cache holds. It is computed again if it is read again. */
+  unpersist(source: Source): void {
+    this.#services.sources.unpersist(source);
+  }
+
+  async *#rows(query: Query, job: Job, maxBytes: number | undefined): AsyncIterable<unknown[][]> {
+    const { store: objects, shipper } = this.#services.engine;
+    const last = await this.#runUpToLastStage(query, job);
+    let bytes = 0;
+    const sink = { kind: "rows", names: undefined, inline: mayInline(last), maxBytes } as const;
+    const written = await last.run(sink, "collect", (output) => {
+      bytes += output.bytes;
+      if (maxBytes !== undefined && bytes > maxBytes) throw resultTooLarge(maxBytes);
+    });
+    job.defer(written.release);
+    // Every udf has run by now, so a reader that stops early still counts them.
+    if (maxBytes === undefined) last.succeed();
+    for await (const block of readBlocks(objects, concatStored(written.outputs.flat()).segments, job)) {
+      yield shipper.decode(block.payload) as unknown[][];
+    }
+    last.succeed();
+  }
+
+  async #computeCache(query: Query, job: Job | undefined): Promise<Fragment> {
+    if (!job) {
+      const { execution, fragment } = await this.#estimate(query);
+      return store(execution, { ...fragment, origin: "computed" });
+    }
+    const last = await this.#runUpToLastStage(query, job);
+    const sink = { ...(await blocksSink(last.execution, last)), inline: false };
+    const written = await last.run(sink, "cache");
+    last.succeed();
+    return readStored(last, sink.fields, [written]);
+  }
+
+  async #runUpToLastStage(
+    query: Query,
+    job: Job,
+    finish?: (fragment: Fragment, fields: readonly Field[]) => Fragment["select"],
+  ): Promise<LastStage> {
+    this.#onJob(query, job.id);
+    const compiled = await this.#compile(query, { signal: job.signal });
+    const stages = new JobStages(this.#services.engine, job, compiled);
+    const execution = new Execution(this.#services, compiled, stages, job);
+    let isPlanned = false;
+    const showEstimate = async (): Promise<void> => {
+      const { text, decisions } = await this.#explainEstimate(compiled);
+      if (!isPlanned) job.describePlan(text, decisions);
+    };
+    // If estimating fails, so does the job itself, with the same error.
+    const timer = setTimeout(() => void showEstimate().catch(() => undefined), SHOW_PLAN_AFTER_MS);
+    try {
+      const result = await resultOf(execution);
+      const fragment = finish ? { ...result, select: finish(result, compiled.fields) } : result;
+      return new LastStage(execution, stages, fragment, (text) => this.#finalPlans.set(query, text));
+    } finally {
+      isPlanned = true;
+      clearTimeout(timer);
+    }
+  }
+
+  #compile(query: Query, options: { signal?: AbortSignal; findsCollations?: boolean } = {}): Promise<CompiledQuery> {
+    const { engine, optimiser, sources } = this.#services;
+    return compileQuery(query, {
+      ...options,
+      optimiser,
+      timeZone: engine.settings.timeZone,
+      measure: async (source) => {
+        const hasCollation = source.kind === "cache" && source.query.hasCollation;
+        const { collations = [] } = hasCollation ? await this.#compile(source.query, { findsCollations: true }) : {};
+        return { ...(await measureSource(sources, source)), collations };
+      },
+    });
+  }
+
+  async #estimate(query: Query): Promise<{ execution: Execution; fragment: Fragment }> {
+    const execution = new Execution(this.#services, await this.#compile(query), new EstimatedStages());
+    return { execution, fragment: await resultOf(execution) };
+  }
+
+  async #explainEstimate(compiled: CompiledQuery): Promise<Pick<Execution, "decisions"> & { text: string }> {
+    const stages = new EstimatedStages();
+    const execution = new Execution(this.#services, compiled, stages);
+    const fragment = await resultOf(execution);
+    const root = resultOperator(execution, fragment, [stages.nextStageId()], execution.pack(fragment).length);
+    const decisions = execution.decisions.filter(({ kind }) => kind !== "adaptive");
+    return { text: explain(root, decisions, false), decisions };
+  }
+}
+
+/** The fragment that selects the query's own columns, in order. */
+async function resultOf(execution: Execution): Promise<Fragment> {
+  const { outputs } = execution.query.table;
+  return rename(await execution.start(), outputs, outputs.map(copyOf));
+}
+
+function concatStored(runs: readonly StoredRows[]): StoredRows {
+  const bytes = runs.reduce((total, run) => total + run.bytes, 0);
+  return { segments: runs.flatMap(({ segments }) => segments), rows: totalRows(runs), bytes };
+}
+
+function rddsIn(query: Query): SourceOf<"partitions">[] {
+  const sourcesOf = ({ plan }: Query): Source[] =>
+    bottomUp(plan).flatMap((node) => (node.kind === "scan" ? node.source : []));
+  const sources = new Set(sourcesOf(query));
+  for (const source of sources)
+    if (source.kind === "cache") for (const inner of sourcesOf(source.query)) sources.add(inner);
+  return [...sources].filter((source) => source.kind === "partitions");
+}

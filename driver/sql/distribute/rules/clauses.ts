@@ -1,0 +1,31 @@
+import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
+import { selectList, type Column } from "../../optimised/column.js";
+import type { Computed } from "../../optimised/expression.js";
+import type { Order } from "../../optimised/optimised-plan.js";
+import type { Fragment } from "../stages/fragment.js";
+
+/** `SELECT ... FROM (input)`. A column that is not one of `computed` comes from the input. */
+export function selectOver(
+  input: Pick<Fragment, "select">,
+  columns: readonly Column[],
+  computed: readonly { readonly column: Column; readonly expression: Pick<Computed["expression"], "sql"> }[] = [],
+): Sql {
+  const expressions = new Map(computed.map(({ column, expression }) => [column, expression.sql]));
+  const items = columns.map((column) => {
+    const expression = expressions.get(column);
+    return expression ? sql`${expression} AS ${column.sql}` : column.sql;
+  });
+  return sql`SELECT ${selectList(items)} FROM (${input.select})`;
+}
+
+export function orderBy(order: Order): Sql {
+  const keys = order.map(
+    ({ column, direction, isBinary }) => sql`${column.sql} ${isBinary ? sql`COLLATE C ` : sql``}${direction}`,
+  );
+  return keys.length > 0 ? sql`ORDER BY ${keys}` : sql``;
+}
+
+export function describeOrder(order: Order): string {
+  const usual = /ASC NULLS FIRST|(?<=DESC) NULLS LAST/;
+  return order.map(({ column, direction }) => `${column.label} ${direction.replace(usual, "")}`.trim()).join(", ");
+}

@@ -1,0 +1,42 @@
+import type { Settings } from "../../../settings.js";
+import type { Execution } from "../execution.js";
+import { rowWidthBytes } from "../../optimised/column.js";
+import { nodesOf, type OptimisedPlan } from "../../optimised/optimised-plan.js";
+import { totalBytes } from "../stages/part.js";
+import { isPeek, scanRequest } from "./scan.js";
+
+/** The broadcast threshold allows for a copy in every task. One task alone may hold this many times as much. */
+const IN_PLACE_FACTOR = 8;
+
+/** Whether one task may join inputs of these sizes, rather than have them shuffled or broadcast. */
+export function mayJoinInPlace(settings: Settings, sizesBytes: readonly number[]): boolean {
+  const total = sizesBytes.reduce((sum, bytes) => sum + bytes, 0);
+  const built = total - Math.max(...sizesBytes);
+  return (
+    settings.shufflePartitions === undefined &&
+    total <= settings.maxPartitionBytes &&
+    built < IN_PLACE_FACTOR * settings.broadcastThresholdBytes
+  );
+}
+
+/** A query that reads no more than one scan task would gains nothing from stages, each of which costs a round trip. */
+export async function fitsOneTask(execution: Execution, plan: OptimisedPlan): Promise<boolean> {
+  const { settings, query } = execution;
+  const nodes = nodesOf(plan);
+  const wantsTasks = settings.shufflePartitions !== undefined || query.udfs.length > 0 || isPeek(plan);
+  if (wantsTasks || execution.hasFixedParts || nodes.some(({ kind }) => kind === "repartition")) return false;
+  const sizesBytes = await Promise.all(nodes.map((node) => bytesReadBy(execution, node)));
+  if (nodes.some(({ kind }) => kind === "join")) return mayJoinInPlace(settings, sizesBytes);
+  return sizesBytes.reduce((sum, bytes) => sum + bytes, 0) <= settings.maxPartitionBytes;
+}
+
+async function bytesReadBy(execution: Execution, node: OptimisedPlan): Promise<number> {
+  if (node.kind === "opaque") return node.estimatedRows * rowWidthBytes(node.outputs);
+  if (node.kind !== "scan") return 0;
+  const { source } = node;
+  if (source.kind === "files") return (await source.files.measure(scanRequest(node))).storedBytes;
+  if (source.source.kind === "rows") return source.source.rows.length * rowWidthBytes(node.outputs);
+  const { parts } = await execution.services.sources.read(execution, source.source);
+  // A cache of `repartition(8)` is read by eight tasks.
+  return parts.some(({ isPinned }) => isPinned) ? Infinity : totalBytes(parts);
+}

@@ -1,0 +1,41 @@
+import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
+import { distinctColumns, namesOf, type Column } from "../../optimised/column.js";
+import { udfsIn } from "../../optimised/expression.js";
+import type { OptimisedOf } from "../../optimised/optimised-plan.js";
+import { extend, type Fragment } from "../stages/fragment.js";
+import { selectOver } from "./clauses.js";
+import type { Step } from "./split-aggregates.js";
+
+/** A guess. Where a size matters, the rules measure it. */
+export const ROWS_PER_GROUP = 4;
+
+export interface Grouping {
+  readonly keys: readonly Column[];
+  readonly sets?: OptimisedOf<"aggregate">["sets"];
+  readonly steps: readonly Step[];
+  readonly columns: readonly Column[];
+}
+
+/** Aggregates the rows of each part on their own. */
+export function group(input: Fragment, { keys, sets, steps, columns }: Grouping, detail: string): Fragment {
+  // Without keys, it takes a call to reduce the rows to one, even if nothing reads it.
+  const all = selectOver(input, distinctColumns(columns, columnsOf(steps)), steps);
+  return extend(input, {
+    name: "HashAggregate",
+    detail,
+    udfs: udfsIn(steps.map(({ expression }) => expression)),
+    select: selectOver({ select: sql`${all} ${groupBy(keys, sets)}` }, columns),
+    columns,
+    rows: keys.length === 0 ? input.parts.length : Math.ceil(input.rows / ROWS_PER_GROUP),
+    tableRows: undefined,
+  });
+}
+
+function groupBy(keys: readonly Column[], sets: Grouping["sets"]): Sql {
+  if (sets) return sql`GROUP BY GROUPING SETS (${sets.map((set) => sql`(${namesOf(set)})`)})`;
+  return keys.length > 0 ? sql`GROUP BY ${namesOf(keys)}` : sql`GROUP BY ()`;
+}
+
+export function columnsOf(steps: readonly Step[]): Column[] {
+  return steps.map(({ column }) => column);
+}

@@ -1,0 +1,98 @@
+import { formatBytes } from "../../../../../function/protocol/format-bytes.js";
+import { partitionCount, type Shuffled } from "../../stages/exchange.js";
+import { sizeBytes, type Fragment } from "../../stages/fragment.js";
+import { store } from "../../stages/store.js";
+import { broadcastJoin, sizeAgainstThreshold } from "./broadcast-join.js";
+import { JOIN_TYPES, OTHER, SIDES, type Side } from "./join-types.js";
+import { bySizeOf, type JoinState } from "./join.js";
+import { describeJoin, zipped, type Join, type Strategy } from "./joined.js";
+import type { JoinKey } from "../../../optimised/optimised-plan.js";
+import { keepMatching, shuffleSide, withNullWitness } from "./prepare-sides.js";
+import { isHot, splitHotPartitions } from "./split-hot-partitions.js";
+
+/**
+ * The keys that matching rows share. `x IN (...)` also depends on the rows that do not match, which `withNullWitness`
+ * makes up for when there is one key and nothing else. When correlated, only rows of the same correlation count.
+ */
+export function hashableKeys({ type, keys, otherConditions }: Join): readonly JoinKey[] {
+  if (type !== "mark" || (keys.length === 1 && otherConditions.length === 0)) return keys;
+  return keys.filter(({ matchesNulls }) => matchesNulls);
+}
+
+/** The keys that a side is partitioned by already, in the order in which they were hashed. */
+function partitionedBy({ join, sides }: JoinState, side: Side): readonly JoinKey[] | undefined {
+  const { partitioning } = sides[side];
+  if (partitioning.kind !== "hash" || !partitioning.isAligned || needsWitness(join)) return undefined;
+  const usable = hashableKeys(join).filter(({ matchesNulls }) => partitioning.areNullsTogether || !matchesNulls);
+  const keys = partitioning.keys.map((same) => usable.find((key) => same.includes(key[side])));
+  return keys.every((key) => key !== undefined) ? keys : undefined;
+}
+
+export function areAligned(state: JoinState): boolean {
+  const [left, right] = SIDES.map((side) => partitionedBy(state, side));
+  if (!left || left.length !== right?.length) return false;
+  return left.every((key, i) => key === right[i]) && state.sides.left.parts.length === state.sides.right.parts.length;
+}
+
+function needsWitness(join: Join): boolean {
+  return join.type === "mark" && hashableKeys(join).some(({ matchesNulls }) => !matchesNulls);
+}
+
+/**
+ * Partitions both sides by the key. The side that is likely to be smaller runs first: if it turns out small after all,
+ * the other is never shuffled.
+ */
+export async function shuffledJoin(state: JoinState): Promise<Fragment> {
+  const { execution, join, sides } = state;
+  const { adaptive, broadcastThresholdBytes } = execution.settings;
+  const [small, large] = bySizeOf(state, SIDES) as [Side, Side];
+  const wanted = partitionCount(execution, [sides.left, sides.right]);
+  const inPlace = [large, small].find((side) => partitionedBy(state, side) && sides[side].parts.length * 2 >= wanted);
+  const keys = inPlace ? partitionedBy(state, inPlace)! : hashableKeys(join);
+  const partitions = inPlace ? sides[inPlace].parts.length : wanted;
+
+  const shuffled: Partial<Record<Side, Shuffled>> = {};
+  const shuffle = async (side: Side): Promise<void> => {
+    sides[side] = shuffled[side] ??= await shuffleSide(state, side, keys, partitions);
+  };
+
+  if (adaptive && broadcastThresholdBytes > 0) {
+    const estimatedBytes = sizeBytes(sides[small]);
+    if (small === inPlace)
+      sides[small] = await store(execution, sides[small], { tasks: sides[small].parts, keepsOrder: false });
+    else await shuffle(small);
+    if (sizeBytes(sides[small]) <= broadcastThresholdBytes) {
+      if (JOIN_TYPES[join.type].copyable.includes(small)) return switchToBroadcast(state, small, estimatedBytes);
+      if (large !== inPlace) sides[large] = await keepMatching(state, large);
+    }
+  }
+  await Promise.all(SIDES.filter((side) => side !== inPlace).map(shuffle));
+  // Only what has been shuffled can be cut into pieces.
+  if (inPlace && (await isHot(execution, shuffled[OTHER[inPlace]]!))) await shuffle(inPlace);
+
+  const strategy = describeStrategy(state);
+  const { left, right } = shuffled;
+  if (!left || !right) return zipped(join, sides, strategy);
+  const witnessed = needsWitness(join) ? await withNullWitness(state, right) : right;
+  return splitHotPartitions(state, { left, right: witnessed }, strategy);
+}
+
+function switchToBroadcast(state: JoinState, side: Side, estimatedBytes: number): Fragment {
+  const sizes = `${formatBytes(sizeBytes(state.sides[side]))} rather than ${formatBytes(estimatedBytes)}`;
+  state.execution.decide(
+    "adaptive",
+    `Switched the join ${describeJoin(state.join)} to a broadcast: its ${side} side was ${sizes}, ` +
+      `so the ${OTHER[side]} side was not shuffled.`,
+  );
+  return broadcastJoin(state, side, `at run time, ${sizeAgainstThreshold(state, side)}`);
+}
+
+function describeStrategy(state: JoinState): Strategy {
+  const [side] = bySizeOf(state, JOIN_TYPES[state.join.type].copyable);
+  const reason = !side
+    ? "neither side of a full join can be broadcast"
+    : state.execution.settings.broadcastThresholdBytes === 0
+      ? "broadcastThresholdBytes is 0"
+      : `${side} side: ${sizeAgainstThreshold(state, side)}`;
+  return { name: "ShuffledHashJoin", reasons: [reason, ...state.notes] };
+}

@@ -1,0 +1,117 @@
+import { segmentBytes, type Segment } from "../../../../../function/protocol/segment.js";
+import type { JoinDuties, JoinPiece } from "../../../../../function/protocol/shuffle.js";
+import { sql, type Sql } from "../../../../../function/protocol/sql-text.js";
+import { planJoinPieces } from "../../../../shuffles/plan-join-pieces.js";
+import { Shuffle } from "../../../../shuffles/shuffle.js";
+import type { Execution } from "../../execution.js";
+import { formatCount } from "../../explain.js";
+import { labelsOf, namesOf, selectList } from "../../../optimised/column.js";
+import { columnsIn } from "../../../optimised/expression.js";
+import type { Shuffled } from "../../stages/exchange.js";
+import { extend, newRelationName, selectFrom, type Fragment } from "../../stages/fragment.js";
+import { UNKNOWN } from "../../stages/partitioning.js";
+import { store } from "../../stages/store.js";
+import { JOIN_TYPES, OTHER, type Side, type Sides } from "./join-types.js";
+import type { JoinState } from "./join.js";
+import { conditionOf, describeJoin, joinSelect, zipped, type Join, type Strategy } from "./joined.js";
+
+const ONLY_MATCHES: JoinDuties = { matches: true, unmatchedLeft: false, unmatchedRight: false };
+
+/** Whether some partition of one side would be split, judging by that side alone. */
+export async function isHot({ settings }: Execution, { shuffle }: Shuffled): Promise<boolean> {
+  const nothing = new Shuffle([], shuffle.partitions, [{ firstPartition: 0, outputs: [] }], () => undefined);
+  const join = { left: shuffle, right: nothing, duties: ONLY_MATCHES, storeKeys: () => Promise.resolve([]) };
+  return (await planJoinPieces(join, settings)).some((pieces) => pieces.length > 1);
+}
+
+/** Joins two shuffles, with several tasks for each partition that is hot. */
+export async function splitHotPartitions(
+  state: JoinState,
+  sides: Sides<Shuffled>,
+  strategy: Strategy,
+): Promise<Fragment> {
+  const { execution, join } = state;
+  const { left, right } = sides;
+  const { copyable, preserved } = JOIN_TYPES[join.type];
+  // The other types emit a left row once, after looking at all of the right side.
+  const isPlain = /^(inner|left|right|full)$/.test(join.type);
+  const duties = isPlain
+    ? { matches: true, unmatchedLeft: preserved.includes("left"), unmatchedRight: preserved.includes("right") }
+    : ONLY_MATCHES;
+  const pieces = await planJoinPieces(
+    {
+      left: left.shuffle,
+      right: right.shuffle,
+      duties,
+      splittableSides: isPlain ? ["left", "right"] : ["left"],
+      storeKeys: (side, slices) => storeKeys(state, side, sides[side], slices),
+    },
+    execution.settings,
+  );
+
+  const splits = pieces.flatMap(({ length }, p) => {
+    const rows = formatCount(left.shuffle.rows[p]! + right.shuffle.rows[p]!, "row");
+    return length > 1 ? [`partition ${p} (${rows}) over ${length} tasks`] : [];
+  });
+  const reasons = [...strategy.reasons, ...splits.map((split) => `skew: split ${split}`)];
+  const whole = zipped(join, sides, { ...strategy, reasons });
+  const joinInputs = {
+    leftStageId: left.shuffle.stageId,
+    rightStageId: right.shuffle.stageId,
+    copyableSides: copyable,
+  };
+  const operator = { ...whole.operator, joinInputs };
+  if (splits.length === 0) return { ...whole, operator };
+  for (const split of splits) execution.decide("adaptive", `Split the skewed join ${describeJoin(join)}: ${split}.`);
+
+  const name = newRelationName();
+  const selectFor = (piece: JoinPiece): Sql => (isPlain ? selectForDuties(join, sides, piece.duties) : whole.select);
+  const selects = [...new Set(pieces.flat().map(selectFor))];
+  const parts = pieces.flatMap((ofPartition, p) =>
+    ofPartition.map((piece) => ({
+      segments: { [left.relation]: piece.left, [right.relation]: piece.right },
+      choices: { [name]: selects.indexOf(selectFor(piece)) },
+      bytes: whole.parts[p]!.bytes / ofPartition.length,
+      isPinned: ofPartition.length > 1,
+    })),
+  );
+  const inputs = [...whole.inputs, { relation: { kind: "choice", name, selects } } as const];
+  return { ...whole, select: selectFrom(name, join.columns), inputs, parts, partitioning: UNKNOWN, operator };
+}
+
+function selectForDuties(
+  join: Join,
+  sides: Sides<Fragment>,
+  { matches, unmatchedLeft, unmatchedRight }: JoinDuties,
+): Sql {
+  if (matches) {
+    const type = unmatchedLeft ? (unmatchedRight ? "full" : "left") : unmatchedRight ? "right" : "inner";
+    return joinSelect({ ...join, type }, sides);
+  }
+  const side = unmatchedLeft ? "left" : "right";
+  const [own, other] = [sides[side].select, sides[OTHER[side]].select];
+  // The second join only adds the other side's columns, as nulls.
+  return sql`SELECT ${selectList(namesOf(join.columns))} FROM (${own}) AS own
+    ANTI JOIN (${other}) AS other ON ${conditionOf(join)} LEFT JOIN (SELECT * FROM (${other}) LIMIT 0) AS nulls ON true`;
+}
+
+/** Reduces each slice to the distinct values that the condition reads. Its other columns become nulls. */
+async function storeKeys(
+  { execution, join }: JoinState,
+  side: Side,
+  shuffled: Shuffled,
+  slices: readonly (readonly Segment[])[],
+): Promise<(readonly Segment[])[]> {
+  const { columns, types, relation } = shuffled;
+  const read = new Set([...join.keys.map((key) => key[side]), ...columnsIn(join.otherConditions)]);
+  const items = columns.map((it, i) => (read.has(it) ? it.sql : sql`CAST(NULL AS ${types[i]!}) AS ${it.sql}`));
+  const keys = extend(shuffled, {
+    name: "Deduplicate",
+    detail: `by ${labelsOf(columns.filter((column) => read.has(column)))}`,
+    select: sql`SELECT DISTINCT ${items} FROM (${shuffled.select})`,
+    columns,
+  });
+  const tasks = slices.map((slice) => ({ segments: { [relation]: slice }, bytes: segmentBytes(slice) }));
+  const { parts } = await store(execution, keys, { tasks, keepsOrder: false });
+  return parts.map(({ segments }) => Object.values(segments!).flat());
+}

@@ -1,0 +1,43 @@
+import { sql } from "../../../../function/protocol/sql-text.js";
+import type { Execution } from "../execution.js";
+import { collated } from "../../duckdb/column-collations.js";
+import { namesOf } from "../../optimised/column.js";
+import type { OptimisedOf } from "../../optimised/optimised-plan.js";
+import { inputsOfAll, selectFrom, type Fragment } from "../stages/fragment.js";
+import { zipParts } from "../stages/part.js";
+import { SINGLE, UNKNOWN } from "../stages/partitioning.js";
+import { gather } from "../stages/store.js";
+import { selectOver } from "./clauses.js";
+
+/** What no rule covers is still answered rightly, by one task that has all of its inputs. */
+export async function distributeOpaque(execution: Execution, plan: OptimisedOf<"opaque">): Promise<Fragment> {
+  const { label, outputs, columns } = plan;
+  const { udfs } = plan.select;
+  const gathered = await Promise.all(
+    plan.inputs.map(async (input) => gather(execution, await execution.distribute(input.plan))),
+  );
+  const tables = plan.inputs.map(({ name, collations, outputs: read }, i) => {
+    const items = collated(namesOf(read), collations);
+    return sql`${name}(${read.map((_, at) => sql`c${at}`)}) AS (SELECT ${items} FROM (${gathered[i]!.select}))`;
+  });
+  const body = selectFrom(sql`(${plan.select.sql}\n)`, outputs);
+  const isLeaf = tables.length === 0;
+  const reason = `${label} has no distribution rule, so it runs in one task`;
+  if (!isLeaf) execution.decide("gather", `${reason[0]!.toUpperCase()}${reason.slice(1)}.`);
+  // Like any other source, it is shuffled when the user has set a number of partitions.
+  const isPinned = isLeaf && execution.settings.shufflePartitions !== undefined;
+  return {
+    select: selectOver({ select: isLeaf ? body : sql`WITH ${tables} ${body}` }, columns),
+    columns,
+    inputs: inputsOfAll(gathered),
+    parts: [zipParts([{ bytes: 1, isPinned }, ...gathered.map(({ parts }) => parts[0]!)])],
+    partitioning: isPinned ? UNKNOWN : SINGLE,
+    rows: Math.max(plan.estimatedRows, ...gathered.map(({ rows }) => rows)),
+    origin: "computed",
+    divisible: [],
+    isHinted: false,
+    operator: isLeaf
+      ? { name: "LocalTableScan", detail: label, udfs, inputs: [] }
+      : { name: "Gather", detail: `(${reason})`, udfs, inputs: gathered.map(({ operator }) => operator) },
+  };
+}

@@ -1,0 +1,92 @@
+import { typeSql } from "../../../../function/protocol/data-type.js";
+import type { Execution } from "../execution.js";
+import { formatBytes } from "../../../../function/protocol/format-bytes.js";
+import { formatCount } from "../explain.js";
+import type { FileTable, ScanRequest } from "../../../files/file-table.js";
+import { copyWidths, labelsOf } from "../../optimised/column.js";
+import type { OptimisedPlan, OptimisedOf, StoredSource } from "../../optimised/optimised-plan.js";
+import { newRelationName, readRelation, rename, type Fragment } from "../stages/fragment.js";
+import { concatParts } from "../stages/part.js";
+import { SINGLE } from "../stages/partitioning.js";
+
+/** What the first task reads when only the first rows are wanted. */
+const PEEK_BYTES = 8 * 2 ** 20;
+
+export async function distributeScan(execution: Execution, plan: OptimisedOf<"scan">): Promise<Fragment> {
+  const { source, columns } = plan;
+  const read = await (source.kind === "files"
+    ? scanFiles(execution, plan, source.files)
+    : scanStored(execution, plan, source.source));
+  const { operator } = read;
+  const narrowed = {
+    ...read,
+    operator: { ...operator, detail: `${operator.detail}: ${labelsOf(columns) || "no columns"}` },
+  };
+  const { parts } = narrowed;
+  if (execution.isFolded) return { ...narrowed, parts: [concatParts(parts)], partitioning: SINGLE };
+  const isPinned = execution.hasFixedParts && parts.length > 1;
+  return isPinned ? { ...narrowed, parts: parts.map((part) => ({ ...part, isPinned })) } : narrowed;
+}
+
+/** A scan reads at least one column, so for `count(*)` it takes the narrowest. */
+export function scanRequest({
+  source,
+  outputs,
+  columns,
+  filters,
+}: OptimisedOf<"scan">): Omit<ScanRequest, "targetBytes"> {
+  const narrowest = source.widthsBytes.indexOf(Math.min(...source.widthsBytes));
+  const positions = columns.length > 0 ? columns.map((column) => outputs.indexOf(column)) : [narrowest];
+  return { columns: positions.map((i) => source.fields[i]!.name), filters };
+}
+
+/** Whether a plan only wants the first rows of a source. */
+export function isPeek(plan: OptimisedPlan, isLimited = false): boolean {
+  if (plan.kind === "limit") return plan.order.length === 0 && isPeek(plan.input, true);
+  return plan.kind === "project" ? isPeek(plan.input, isLimited) : isLimited && plan.kind === "scan";
+}
+
+async function scanStored(execution: Execution, plan: OptimisedOf<"scan">, source: StoredSource): Promise<Fragment> {
+  const whole = await execution.services.sources.read(execution, source);
+  copyWidths(whole.columns, plan.outputs);
+  return rename(whole, whole.columns, plan.outputs, plan.columns);
+}
+
+async function scanFiles(execution: Execution, plan: OptimisedOf<"scan">, files: FileTable): Promise<Fragment> {
+  const columns = execution.hasFixedParts ? plan.outputs : plan.columns;
+  const request = scanRequest({ ...plan, columns });
+  const { rows, storedBytes } = await files.measure(request);
+  const targetBytes = splitBytes(execution, storedBytes);
+  const scan = execution.job && (await files.scan({ ...request, targetBytes }, execution.job));
+
+  const name = newRelationName();
+  const count = scan?.splits.length ?? Math.max(1, Math.ceil(storedBytes / targetBytes));
+  const isPinned = execution.settings.shufflePartitions !== undefined;
+  const parts = Array.from({ length: count }, (_, i) => ({
+    splits: { [name]: scan?.splits.slice(i, i + 1) ?? [] },
+    bytes: Math.max(1, storedBytes / count),
+    isPinned,
+  }));
+  const types = request.columns.map((column) => typeSql(files.fields.find((field) => field.name === column)!.type));
+  const detail = `${files.label} (${formatCount(rows, "row")}, ${formatBytes(storedBytes)})`;
+  const read = readRelation(
+    { relation: { kind: "files", name, types, scan: files.kind, plan: scan?.plan }, scan },
+    {
+      columns,
+      parts,
+      rows,
+      tableRows: files.estimatedRows,
+      origin: files.kind === "parquet" ? "rereadable" : "computed",
+      operator: { name: "Scan", detail, inputs: [] },
+    },
+  );
+  return columns === plan.columns ? read : rename(read, columns, columns, plan.columns);
+}
+
+function splitBytes({ settings, query, isFolded, hasFixedParts }: Execution, storedBytes: number): number {
+  if (isFolded) return Infinity;
+  if (hasFixedParts) return settings.maxPartitionBytes;
+  // A udf may do much work on few bytes.
+  const forUdfs = query.udfs.length > 0 ? Math.ceil(storedBytes / settings.concurrency) : Infinity;
+  return Math.max(1, Math.min(settings.maxPartitionBytes, forUdfs, isPeek(query.table.plan) ? PEEK_BYTES : Infinity));
+}

@@ -1,0 +1,84 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import pLimit from "p-limit";
+import { frameBlock } from "../../../../function/protocol/blocks.js";
+import { type Field, typeSql } from "../../../../function/protocol/data-type.js";
+import type { StoredRows } from "../../../../function/protocol/segment.js";
+import { takeBlock, writeBlockFiles } from "../../../../function/protocol/sql-blocks.js";
+import { storedName } from "../../../../function/protocol/sql-relations.js";
+import { sql } from "../../../../function/protocol/sql-text.js";
+import { appendColumns, type Columns } from "../../../../function/protocol/sql-values/append-rows.js";
+import { openSession } from "../../../../function/sql/duckdb.js";
+import type { Engine } from "../../../engine.js";
+import { evenSlices } from "../../../rdd/even-slices.js";
+import { NUMBER_BYTES, typicalWidthBytes } from "../../optimised/column.js";
+import type { Source } from "../../source.js";
+
+type Rows = Pick<Extract<Source, { kind: "rows" }>, "fields" | "rows">;
+
+/** Up to this much travels in requests, and is never stored. */
+const INLINE_BYTES = 64 * 1024;
+const WIDTH_SAMPLE_ROWS = 200;
+/** DuckDB's threads write some blocks while this one hands over the rows of the next. */
+const PARALLEL_BLOCKS = 3;
+
+/** Stores rows as `count` Parquet blocks of equal length. `own` is given the way to remove them. */
+export async function storeRows(
+  engine: Engine,
+  source: Rows,
+  count: number,
+  own: (release: () => void) => void,
+): Promise<StoredRows[]> {
+  const { length } = source.rows;
+  const slices = evenSlices(length, count).map(([from, to]) => ({
+    length: to - from,
+    values: source.rows.values.map((column) => column.slice(from, to)),
+  }));
+  const frames = await pLimit(PARALLEL_BLOCKS).map(slices, (rows) => encodeBlock(source.fields, rows));
+  const sizes = frames.map((frame, i) => ({ rows: slices[i]!.length, bytes: frame.length }));
+  const bytes = Buffer.concat(frames);
+  if (bytes.length <= INLINE_BYTES) return sizes.map((size, i) => ({ ...size, segments: [{ bytes: frames[i]! }] }));
+
+  const folder = engine.scratch.newFolder("rows");
+  const location = `${folder}/blocks`;
+  own(discarder(engine, folder));
+  await engine.store.write(location, bytes);
+  let end = 0;
+  return sizes.map((size) => ({ ...size, segments: [{ location, start: end, end: (end += size.bytes) }] }));
+}
+
+/** Made apart from `storeRows`, so that it does not keep the rows alive. */
+function discarder({ scratch }: Engine, folder: string): () => void {
+  return () => scratch.discard(folder);
+}
+
+async function encodeBlock(fields: readonly Field[], rows: Columns): Promise<Buffer> {
+  const stored = fields.map(({ type }, i) => ({ name: storedName(i), type }));
+  const [session, folder] = await Promise.all([openSession(), mkdtemp(join(tmpdir(), "flashover-rows-"))]);
+  try {
+    const table = session.newName();
+    await session.run(
+      sql`CREATE TEMP TABLE ${table} (${stored.map(({ name, type }) => sql`${name} ${typeSql(type)}`)})`,
+    );
+    await appendColumns(session.connection, table, fields, rows);
+    const options = { folder: join(folder, "files"), fields: stored };
+    const files = await writeBlockFiles(session, sql`SELECT * FROM ${table}`, options);
+    return Buffer.concat((await Promise.all(files.map(takeBlock))).map(frameBlock));
+  } finally {
+    session.close();
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** The mean width of each column, with text measured on a sample. */
+export function measureWidths({ fields, rows }: Rows): number[] {
+  const count = Math.min(rows.length, WIDTH_SAMPLE_ROWS);
+  const sample = Array.from({ length: count }, (_, i) => Math.floor((i * rows.length) / count));
+  return fields.map((field, position) => {
+    if (!["string", "binary", "array"].includes(field.type.kind) || count === 0) return typicalWidthBytes(field);
+    const elementBytes = field.type.kind === "array" ? NUMBER_BYTES : 1;
+    const lengths = sample.map((row) => (rows.values[position]![row] as { length?: number } | null)?.length ?? 0);
+    return 4 + (elementBytes * lengths.reduce((total, length) => total + length, 0)) / count;
+  });
+}

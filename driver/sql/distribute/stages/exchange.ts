@@ -1,0 +1,117 @@
+import { typeSql } from "../../../../function/protocol/data-type.js";
+import type { Sql } from "../../../../function/protocol/sql-text.js";
+import type { Partitioner } from "../../../../function/protocol/sql-work.js";
+import { chooseLayout } from "../../../shuffles/choose-layout.js";
+import type { Shuffle } from "../../../shuffles/shuffle.js";
+import type { Execution } from "../execution.js";
+import { labelsOf, namesOf, type Column } from "../../optimised/column.js";
+import { newRelationName, partOf, readRelation, sizeBytes, totalRows, type Fragment } from "./fragment.js";
+import { totalBytes } from "./part.js";
+import { isClusteredBy, UNKNOWN } from "./partitioning.js";
+import { gather, inOneTask } from "./store.js";
+
+/** A fragment that reads a shuffle, with a part for each partition. */
+export interface Shuffled extends Fragment {
+  readonly shuffle: Shuffle;
+  readonly relation: Sql;
+  readonly types: readonly Sql[];
+}
+
+interface HashOptions {
+  readonly spreadWhen?: Sql;
+  /** Off when each task has already reduced a key to one row. */
+  readonly reportsHotKeys?: boolean;
+}
+
+/**
+ * Enough partitions that each fits a task, and more while there are idle workers and each is still
+ * worth a task. Estimates can be far too low, so what the fragments read counts too.
+ */
+export function partitionCount({ settings }: Execution, fragments: readonly Fragment[]): number {
+  if (settings.shufflePartitions !== undefined) return settings.shufflePartitions;
+  const bytes = fragments.reduce((total, it) => total + Math.max(sizeBytes(it), totalBytes(it.parts)), 0);
+  const toFit = Math.ceil(bytes / settings.maxPartitionBytes);
+  const toShare = Math.min(settings.concurrency, Math.ceil(bytes / settings.minTaskBytes));
+  const rows = Math.max(...fragments.map((it) => Math.max(it.rows, it.parts.length)));
+  return Math.max(1, Math.min(Math.ceil(rows), Math.max(toFit, toShare)));
+}
+
+export async function exchange(
+  execution: Execution,
+  fragment: Fragment,
+  partitioner: Partitioner,
+  partitions: number,
+  detail: string,
+): Promise<Shuffled> {
+  const tasks = execution.pack(fragment);
+  const fields = await execution.describe(fragment);
+  const layout = chooseLayout(execution.settings, tasks.length, partitions);
+  const sink = { kind: "shuffle", fields, layout, partitioner } as const;
+  const shuffle = await execution.stages.shuffle({ fragment, tasks }, sink);
+
+  const name = newRelationName();
+  const types = fields.map(({ type }) => typeSql(type));
+  const partitionRows = shuffle.bytes.map((bytes, p) => ({
+    segments: shuffle.segments(p),
+    rows: shuffle.rows[p]!,
+    bytes,
+  }));
+  const parts = partitionRows.map((stored) => partOf(name, fragment.columns, [stored]));
+  const rows = totalRows(partitionRows);
+  const stage = { ids: [shuffle.stageId], tasks: tasks.length, written: { rows, bytes: totalBytes(partitionRows) } };
+  const read = readRelation(
+    { relation: { kind: "blocks", name, types, isShuffle: true }, stageIds: [shuffle.lastStageId] },
+    {
+      columns: fragment.columns,
+      parts,
+      rows,
+      tableRows: fragment.tableRows,
+      partitioning: UNKNOWN,
+      isHinted: fragment.isHinted,
+      operator: { name: "Exchange", detail, stage, inputs: [fragment.operator] },
+    },
+  );
+  return { ...read, shuffle, relation: name, types };
+}
+
+export async function hashExchange(
+  execution: Execution,
+  fragment: Fragment,
+  keys: readonly Column[],
+  partitions: number,
+  { spreadWhen, reportsHotKeys = true }: HashOptions = {},
+): Promise<Shuffled> {
+  const partitioner = { kind: "hash", keys: namesOf(keys), spreadWhen, reportsHotKeys } as const;
+  const detail = `hashpartitioning(${labelsOf(keys)}, ${partitions})${spreadWhen ? ", null keys spread" : ""}`;
+  const shuffled = await exchange(execution, fragment, partitioner, partitions, detail);
+  const areNullsTogether = spreadWhen === undefined;
+  return {
+    ...shuffled,
+    partitioning: { kind: "hash", keys: keys.map((key) => [key]), areNullsTogether, isAligned: true },
+  };
+}
+
+/** The fragment itself, if rows that agree on `keys` already meet in one task. */
+export function alreadyClustered(
+  execution: Execution,
+  fragment: Fragment,
+  keys: readonly Column[],
+): Fragment | undefined {
+  if (isClusteredBy(fragment.partitioning, keys)) return fragment;
+  const isCountGiven = execution.settings.shufflePartitions !== undefined;
+  const mustShuffle = isCountGiven && keys.length > 0 && fragment.parts.some(({ isPinned }) => isPinned);
+  return mustShuffle ? undefined : inOneTask(execution, fragment);
+}
+
+/** Brings rows that agree on `keys` into the same part. With no keys, that is all rows. */
+export async function cluster(
+  execution: Execution,
+  fragment: Fragment,
+  keys: readonly Column[],
+  options?: HashOptions,
+): Promise<Fragment> {
+  const already = alreadyClustered(execution, fragment, keys);
+  if (already) return already;
+  if (keys.length === 0) return gather(execution, fragment);
+  return hashExchange(execution, fragment, keys, partitionCount(execution, [fragment]), options);
+}

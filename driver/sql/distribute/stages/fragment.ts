@@ -1,0 +1,126 @@
+import type { StoredRows } from "../../../../function/protocol/segment.js";
+import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
+import type { Relation } from "../../../../function/protocol/sql-work.js";
+import type { Operator } from "../explain.js";
+import type { FileScan } from "../../../files/file-table.js";
+import { namesOf, NUMBER_BYTES, rowWidthBytes, selectList, type Column } from "../../optimised/column.js";
+import type { Part } from "./part.js";
+import { renameKeys, SINGLE, UNKNOWN, type Partitioning } from "./partitioning.js";
+
+/**
+ * A stage in the making: a SELECT that each task would run over its own part of some inputs. A rule that can work
+ * within the parts wraps the SELECT in more SQL. One that needs the rows moved runs the fragment as a stage, and goes on
+ * with a new fragment that reads what was written. Parts are in row order.
+ */
+export interface Fragment {
+  readonly select: Sql;
+  readonly columns: readonly Column[];
+  readonly inputs: readonly Input[];
+  readonly parts: readonly Part[];
+  readonly partitioning: Partitioning;
+  /** Exact for stored rows, and otherwise an estimate. */
+  readonly rows: number;
+  /** The rows of the table that these were picked from by filters and joins, if they were. */
+  readonly tableRows?: number;
+  /** What reading it a second time takes. `rereadable` is a cheap scan that gives the same rows again. */
+  readonly origin: "stored" | "rereadable" | "computed";
+  /** Relations whose share of a part may be cut in two, because nothing in the SELECT needs it whole. */
+  readonly divisible: readonly Sql[];
+  /** The user asked for these rows to be broadcast. */
+  readonly isHinted: boolean;
+  readonly operator: Operator;
+}
+
+export interface Input {
+  readonly relation: Relation;
+  /** The stages that wrote it. */
+  readonly stageIds?: readonly number[];
+  /** It belongs to a cache, and outlives the job. */
+  readonly isCached?: boolean;
+  readonly scan?: FileScan;
+}
+
+interface Step extends Partial<Pick<Fragment, "partitioning" | "rows" | "tableRows" | "divisible">> {
+  readonly select: Sql;
+  readonly columns: readonly Column[];
+  readonly name: string;
+  readonly detail: string;
+  /** The names of those that it calls. */
+  readonly udfs?: readonly string[];
+  /** Cheap, and the same each time. */
+  readonly isRereadable?: boolean;
+}
+
+let relations = 0;
+
+export function newRelationName(): Sql {
+  return sql`relation_${relations++}`;
+}
+
+/** Adds an operator that runs within each part. */
+export function extend(fragment: Fragment, { name, detail, udfs, isRereadable, ...step }: Step): Fragment {
+  const origin = isRereadable && fragment.origin !== "computed" ? "rereadable" : "computed";
+  return { ...fragment, ...step, origin, operator: { name, detail, udfs, inputs: [fragment.operator] } };
+}
+
+/** Selects `columns`, of which each is the column of `from` at its position in `to`. */
+export function rename(
+  fragment: Fragment,
+  from: readonly Column[],
+  to: readonly Column[],
+  columns: readonly Column[] = to,
+): Fragment {
+  const sources = new Map(to.map((column, i) => [column, from[i]!] as const).reverse());
+  const items = columns.map((column) => sql`${sources.get(column)!.sql} AS ${column.sql}`);
+  const select = sql`SELECT ${selectList(items)} FROM (${fragment.select})`;
+  return { ...fragment, select, columns, partitioning: renameKeys(fragment.partitioning, from, to) };
+}
+
+/** Selects from a relation whose columns, by position, are `columns`. */
+export function selectFrom(relation: Sql, columns: readonly Column[]): Sql {
+  if (columns.length === 0) return sql`SELECT ${selectList([])} FROM ${relation}`;
+  return sql`SELECT * FROM ${relation} AS t(${namesOf(columns)})`;
+}
+
+/** A fragment that does nothing but read a relation. */
+export function readRelation(
+  input: Input,
+  read: Pick<Fragment, "columns" | "parts" | "rows" | "operator"> & Partial<Fragment>,
+): Fragment {
+  const { name } = input.relation;
+  const parts = read.parts.length > 0 ? read.parts : [{ bytes: 0 }];
+  return {
+    select: selectFrom(name, read.columns),
+    inputs: [input],
+    partitioning: parts.length === 1 && !parts[0]!.isPinned ? SINGLE : UNKNOWN,
+    origin: "stored",
+    divisible: [name],
+    isHinted: false,
+    ...read,
+    parts,
+  };
+}
+
+/** Rows that compress to nothing are still work, so they count by their width. */
+export function partOf(
+  relation: Sql,
+  columns: readonly Column[],
+  stored: readonly StoredRows[],
+  isPinned = false,
+): Part {
+  const segments = { [relation]: stored.flatMap((run) => run.segments) };
+  return { segments, bytes: totalRows(stored) * Math.max(NUMBER_BYTES, rowWidthBytes(columns)), isPinned };
+}
+
+export function totalRows(stored: readonly StoredRows[]): number {
+  return stored.reduce((total, { rows }) => total + rows, 0);
+}
+
+export function inputsOfAll(fragments: readonly Fragment[]): Input[] {
+  return [...new Set(fragments.flatMap(({ inputs }) => inputs))];
+}
+
+/** The memory that a fragment's rows would take. */
+export function sizeBytes({ rows, columns }: Fragment): number {
+  return Math.round(rows * rowWidthBytes(columns));
+}

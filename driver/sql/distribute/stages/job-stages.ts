@@ -1,0 +1,115 @@
+import { typeSql } from "../../../../function/protocol/data-type.js";
+import type { StoredRows } from "../../../../function/protocol/segment.js";
+import type { Sink, SinkOf, SinkOutputs, SqlInput } from "../../../../function/protocol/sql-work.js";
+import type { Engine, Job, StageResult } from "../../../engine.js";
+import { gatherShuffle } from "../../../shuffles/gather-shuffle.js";
+import type { Shuffle } from "../../../shuffles/shuffle.js";
+import type { CompiledQuery } from "../../duckdb/compile-query.js";
+import { operatorsInStage, stageName, udfsInStage } from "../explain.js";
+import type { Column } from "../../optimised/column.js";
+import { dependsOnOrder } from "../../optimised/prune-plan.js";
+import type { Udf } from "../../source.js";
+import { halveTask } from "./halve-task.js";
+import type { Stage, StageOutputs, StageRunner } from "./stage-runner.js";
+
+export type Written<K extends Sink["kind"]> = StageOutputs<SinkOutputs[K]> & { readonly release: () => void };
+
+/** With fewer rows, what is measured is mostly page headers. */
+const MIN_MEASURED_ROWS_PER_TASK = 100;
+
+/** Runs the stages of one query in a job. What `store`, `sample` and `shuffle` write goes when the job ends. */
+export class JobStages implements StageRunner {
+  readonly #engine: Engine;
+  readonly #job: Job;
+  readonly #udfs: readonly Udf[];
+  /** Several threads would hand rows to a shuffle or an aggregate in any order. */
+  readonly #needsOneThread: boolean;
+  readonly #udfStages: StageResult<"sql">[] = [];
+
+  constructor(engine: Engine, job: Job, { udfs, table }: CompiledQuery) {
+    this.#engine = engine;
+    this.#job = job;
+    this.#udfs = udfs;
+    this.#needsOneThread = dependsOnOrder(table.plan);
+  }
+
+  async store(stage: Stage, sink: SinkOf<"blocks">): Promise<StageOutputs<StoredRows>> {
+    return this.#releasedWithJob(await this.run(stage, sink, "store"));
+  }
+
+  async sample(stage: Stage, sink: SinkOf<"sample">): Promise<StageOutputs<SinkOutputs["sample"]>> {
+    return this.#releasedWithJob(await this.run(stage, sink, "sample"));
+  }
+
+  async shuffle(stage: Stage, sink: SinkOf<"shuffle">): Promise<Shuffle> {
+    const maps = this.#releasedWithJob(await this.run(stage, sink, "shuffle"));
+    return this.#releasedWithJob(await gatherShuffle(this.#job, sink.layout, maps, maps.outputs.flat()));
+  }
+
+  /** `lastStep` ends the stage's name. The caller releases the output. */
+  async run<S extends Sink>(
+    { fragment, tasks }: Stage,
+    sink: S,
+    lastStep: string,
+    onOutput?: (written: SinkOutputs[S["kind"]]) => void,
+  ): Promise<Written<S["kind"]>> {
+    const { settings } = this.#engine;
+    const called = udfsInStage(fragment.operator);
+    const udfs = await Promise.all(
+      this.#udfs
+        .filter(({ name }) => called.has(name))
+        .map(async ({ name, returnType, capture }) => {
+          return { name, returnType: typeSql(returnType), parcel: await capture.parcel() };
+        }),
+    );
+    // Local workers share one machine, so the cores of those that a stage leaves idle go to the rest.
+    const idleShare = settings.backend === "local" ? Math.floor(settings.concurrency / tasks.length) : 1;
+    const result = await this.#job.runStage({
+      name: stageName(fragment.operator, lastStep),
+      kind: "sql",
+      plan: {
+        relations: fragment.inputs.map(({ relation }) => relation),
+        select: fragment.select,
+        sink,
+        udfs,
+        accumulatorSource: udfs.length > 0 ? this.#engine.nextSourceId() : 0,
+        integers: settings.integers,
+        timeZone: settings.timeZone,
+        threads: this.#needsOneThread ? 1 : Math.max(1, Math.ceil(settings.executor.cpus), idleShare),
+      },
+      inputs: tasks.map(({ segments, splits, choices }, i): SqlInput => ({ segments, splits, choices, order: [i] })),
+      parents: [...new Set(fragment.inputs.flatMap(({ stageIds = [] }) => stageIds))],
+      joins: operatorsInStage(fragment.operator).flatMap(({ joinInputs }) => joinInputs ?? []),
+      split: (input) => halveTask(fragment, input),
+      onOutput: ({ written }) => onOutput?.(written as SinkOutputs[S["kind"]]),
+    });
+    if (udfs.length > 0) this.#udfStages.push(result);
+    recordWidths(fragment.columns, result);
+    for (const { relation, scan } of fragment.inputs) {
+      scan?.checkBadRows?.(result.tasks.reduce((total, { output }) => total + output.badRows[relation.name]!, 0));
+    }
+    const outputs = tasks.map((): SinkOutputs[S["kind"]][] => []);
+    for (const { index, output } of result.tasks) outputs[index]!.push(output.written as SinkOutputs[S["kind"]]);
+    return { stageId: result.stageId, outputs, release: result.release };
+  }
+
+  /** Adds what the udfs counted to their accumulators. Only an action that succeeds may. */
+  creditAccumulators(): void {
+    for (const stage of this.#udfStages.splice(0)) this.#engine.ledger.record(stage);
+  }
+
+  #releasedWithJob<T extends { readonly release: () => void }>(written: T): T {
+    this.#job.defer(written.release);
+    return written;
+  }
+}
+
+function recordWidths(columns: readonly Column[], { tasks }: StageResult<"sql">): void {
+  const sizes = tasks.flatMap(({ output }) => output.sizes ?? []);
+  const rows = sizes.reduce((total, size) => total + size.rows, 0);
+  columns.forEach((column, i) => {
+    const bytes = sizes.reduce((total, { columnBytes }) => total + (columnBytes[i] ?? 0), 0);
+    const isTelling = rows >= MIN_MEASURED_ROWS_PER_TASK * tasks.length || bytes > 2 ** 20;
+    if (isTelling) column.widthBytes = Math.max(1, bytes / rows);
+  });
+}

@@ -1,0 +1,30 @@
+import type { Column } from "../../optimised/column.js";
+
+/** What is known of how a fragment's rows are spread over its parts. */
+export type Partitioning =
+  | { readonly kind: "single" }
+  | { readonly kind: "unknown" }
+  | {
+      readonly kind: "hash";
+      /** For each hashed value, the columns that hold it. After `a.id = b.id`, there are two. */
+      readonly keys: readonly (readonly Column[])[];
+      /** False once rows with a null key have been dealt out to every part. */
+      readonly areNullsTogether: boolean;
+      /** Part `p` is still partition `p`, so it lines up with part `p` of another shuffle. */
+      readonly isAligned: boolean;
+    };
+
+export const SINGLE: Partitioning = { kind: "single" };
+export const UNKNOWN: Partitioning = { kind: "unknown" };
+
+/** Whether all rows that agree on `keys` are in one part. */
+export function isClusteredBy(partitioning: Partitioning, keys: readonly Column[]): boolean {
+  if (partitioning.kind !== "hash") return partitioning.kind === "single";
+  return partitioning.areNullsTogether && partitioning.keys.every((same) => same.some((key) => keys.includes(key)));
+}
+
+/** The partitioning after each of `from` has become the column at its position in `to`. */
+export function renameKeys(partitioning: Partitioning, from: readonly Column[], to: readonly Column[]): Partitioning {
+  if (partitioning.kind !== "hash") return partitioning;
+  return { ...partitioning, keys: partitioning.keys.map((same) => to.filter((_, i) => same.includes(from[i]!))) };
+}

@@ -1,0 +1,23 @@
+import type { StoredRows } from "../../../../function/protocol/segment.js";
+import type { SinkOf, SinkOutputs } from "../../../../function/protocol/sql-work.js";
+import type { Shuffle } from "../../../shuffles/shuffle.js";
+import type { Fragment } from "./fragment.js";
+import type { Part } from "./part.js";
+
+export interface Stage {
+  readonly fragment: Fragment;
+  readonly tasks: readonly Part[];
+}
+
+export interface StageOutputs<T> {
+  readonly stageId: number;
+  /** For each task, one output, or one for each piece if it was cut. */
+  readonly outputs: readonly (readonly T[])[];
+}
+
+/** Runs fragments as stages, or for `explain()` only pretends to. The rules cannot tell which. */
+export interface StageRunner {
+  store(stage: Stage, sink: SinkOf<"blocks">): Promise<StageOutputs<StoredRows>>;
+  sample(stage: Stage, sink: SinkOf<"sample">): Promise<StageOutputs<SinkOutputs["sample"]>>;
+  shuffle(stage: Stage, sink: SinkOf<"shuffle">): Promise<Shuffle>;
+}

@@ -1,0 +1,134 @@
+import { BOOLEAN, type Field } from "../../../function/protocol/data-type.js";
+import { sql, type Sql } from "../../../function/protocol/sql-text.js";
+import { yieldIfBusy } from "../../yield-if-busy.js";
+import type { OptimisedTable, ScannedSource } from "../optimised/optimised-plan.js";
+import { prunePlan } from "../optimised/prune-plan.js";
+import type { Source, Udf } from "../source.js";
+import { type Slot, typedNodesIn } from "../typed-expr.js";
+import { bottomUp, type Query, typedExprsOf, type TypedPlan } from "../typed-plan.js";
+import { collated, type Collations } from "./column-collations.js";
+import { finishSection, type Input, lowerSection, runWhole } from "./lower/lower-section.js";
+import { TreePrinter } from "./lower/lowering.js";
+import { type Optimiser, type Optimising, STAND_IN } from "./optimiser.js";
+import { printTable } from "./print-plan.js";
+import { reshapePlan } from "./reshape-plan.js";
+import { cutIntoSections, type Section } from "./sections.js";
+
+export interface CompiledQuery {
+  readonly table: OptimisedTable;
+  readonly fields: readonly Field[];
+  readonly udfs: readonly Udf[];
+  /** DuckDB could not write the plan of some section as SQL, so that one runs in one task as it was printed. */
+  readonly hasWholeSection: boolean;
+  /** Only if they were asked for. */
+  readonly collations: Collations;
+}
+
+/** A source, with what the optimiser may know of it. */
+export type MeasuredSource = ScannedSource & { readonly rows: number; readonly collations: Collations };
+
+export interface CompileOptions {
+  readonly optimiser: Optimiser;
+  readonly timeZone: string;
+  readonly measure: (source: Source) => Promise<MeasuredSource>;
+  readonly signal?: AbortSignal;
+  readonly findsCollations?: boolean;
+}
+
+/** An input of a section, as the optimiser knows it. */
+interface StandIn {
+  readonly id: number;
+  readonly slots: readonly Slot[];
+  readonly collations: Collations;
+  readonly input: Input;
+}
+
+/** Takes a query through the printer and DuckDB's optimiser, a section at a time, to the plan that is cut into stages. */
+export async function compileQuery(query: Query, options: CompileOptions): Promise<CompiledQuery> {
+  const { optimiser, timeZone, signal } = options;
+  const root = reshapePlan(query);
+  const nodes = bottomUp(root.plan);
+  const scans = nodes.filter((node) => node.kind === "scan");
+  const udfs = [
+    ...new Set([...typedNodesIn(nodes.flatMap(typedExprsOf))].flatMap((it) => (it.kind === "udf" ? it.udf : []))),
+  ];
+  const sources = new Map(
+    await Promise.all(scans.map(async ({ source }) => [source, await options.measure(source)] as const)),
+  );
+  await Promise.all(udfs.map((udf) => optimiser.declareUdf(udf)));
+  const sections = cutIntoSections(root, (source) => sources.get(source)!.rows);
+
+  return optimiser.optimising(signal, async (optimising) => {
+    const standIns = new Map<TypedPlan, StandIn>();
+    for (const scan of scans) {
+      const source = sources.get(scan.source)!;
+      standIns.set(scan, await declare(optimising, scan.slots, source.rows, source.collations, { source }));
+    }
+    const trees = new TreePrinter();
+    let table: OptimisedTable | undefined;
+    let collations: Collations = [];
+    let hasWholeSection = false;
+    for (const section of sections) {
+      await yieldIfBusy(signal);
+      const isLast = section === sections.at(-1);
+      const slots = section.plan.kind === "repartition" ? [...section.slots, ...section.plan.keys] : section.slots;
+      const print = (tableOf: (standIn: StandIn) => Sql): { sql: Sql; inputs: StandIn[] } => {
+        const inputs = new Set<StandIn>();
+        const tableFor = (plan: TypedPlan): { sql: Sql; slots: readonly Slot[] } | undefined => {
+          const standIn = standIns.get(plan);
+          return standIn && inputs.add(standIn) && { sql: tableOf(standIn), slots: standIn.slots };
+        };
+        return { sql: printTable({ plan: section.plan, slots }, { timeZone, tableFor }), inputs: [...inputs] };
+      };
+
+      const { sql: select, inputs } = print(standInSql);
+      const tree = await optimising.optimise(select);
+      const fields = isLast ? query.fields : fieldsOf(section);
+      const byId = new Map(inputs.map(({ id, input }) => [id, input]));
+      const width = Math.max(1, slots.length);
+      const lowered = tree
+        ? lowerSection(tree, width, byId, udfs, trees)
+        : runWhole(print(({ id }) => sql`input_${id}`).sql, width, inputs, udfs);
+      table = finishSection(
+        lowered,
+        section,
+        fields.map(({ name }) => name),
+      );
+      hasWholeSection ||= !tree;
+      collations =
+        query.hasCollation && (!isLast || options.findsCollations) ? await optimising.collationsOf(select, fields) : [];
+      if (isLast) break;
+      standIns.set(
+        section.plan,
+        await declare(optimising, section.slots, section.rows, collations, { table, isShared: section.isShared }),
+      );
+    }
+    await trees.flush((nodes) => optimising.print(nodes));
+    return { table: prunePlan(table!), fields: query.fields, udfs, hasWholeSection, collations };
+  });
+}
+
+async function declare(
+  optimising: Optimising,
+  slots: readonly Slot[],
+  rows: number,
+  collations: Collations,
+  input: Input,
+): Promise<StandIn> {
+  const types = slots.length > 0 ? slots.map(({ type }) => type) : [BOOLEAN];
+  return { id: await optimising.declareTable(types, rows), slots, collations, input };
+}
+
+function standInSql({ id, slots, collations }: StandIn): Sql {
+  const table = sql`${STAND_IN}(${id})`;
+  return collations.some(Boolean)
+    ? sql`(SELECT ${collated(
+        slots.map((_, i) => sql`c${i}`),
+        collations,
+      )} FROM ${table})`
+    : table;
+}
+
+function fieldsOf({ slots }: Section): Field[] {
+  return slots.map(({ key, type }) => ({ name: key.slice(0, key.lastIndexOf("#")) || key, type }));
+}

@@ -1,0 +1,89 @@
+import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
+import { type Column, newColumn } from "../../optimised/column.js";
+import {
+  nodesOf,
+  type OptimisedPlan,
+  type OptimisedTable,
+  type ScannedSource,
+} from "../../optimised/optimised-plan.js";
+import type { Udf } from "../../source.js";
+import type { Collations } from "../column-collations.js";
+import type { Section } from "../sections.js";
+import type { QueryNode } from "../syntax.js";
+import { opaqueTable } from "./lower-opaque.js";
+import { lowerQuery } from "./lower-query.js";
+import { readShared } from "./lower-table.js";
+import type { TreePrinter } from "./lowering.js";
+
+// Lowering turns the syntax tree of DuckDB's optimised query into an OptimisedPlan, so that nothing after it needs to
+// know that tree.
+
+/** What a stand-in stands for. */
+export type Input = { readonly source: ScannedSource } | { readonly table: OptimisedTable; readonly isShared: boolean };
+
+/** As opposed to the name that an expression has for want of an alias. */
+const USERS_NAME = /^[^(]+$/;
+
+/** `inputs` are by the number of their stand-in, in the order in which the user wrote them. */
+export function lowerSection(
+  tree: QueryNode,
+  width: number,
+  inputs: ReadonlyMap<number, Input>,
+  udfs: readonly Udf[],
+  printer: TreePrinter,
+): OptimisedTable {
+  const order = new Map([...inputs.keys()].map((id, place) => [id, place]));
+  const places = new Map<Column, number>();
+  const placeOf = (plan: OptimisedPlan): number =>
+    nodesOf(plan).reduce((first, { columns }) => Math.min(first, places.get(columns[0]!) ?? Infinity), Infinity);
+  const readSource = (id: number): OptimisedTable => {
+    const table = read(inputs.get(id)!);
+    places.set(table.plan.columns[0]!, order.get(id)!);
+    return table;
+  };
+  return lowerQuery(
+    { readSource, placeOf, ctes: new Map(), udfNames: new Set(udfs.map(({ name }) => name)), printer },
+    tree,
+    width,
+  );
+}
+
+/** For a section whose plan DuckDB cannot write as SQL. `select` reads each input as `input_` and its number. */
+export function runWhole(
+  select: Sql,
+  width: number,
+  standIns: readonly { readonly id: number; readonly input: Input; readonly collations: Collations }[],
+  udfs: readonly Udf[],
+): OptimisedTable {
+  const inputs = standIns.map(({ id, input, collations }) => ({ ...read(input), name: sql`input_${id}`, collations }));
+  return opaqueTable("this query", { sql: select, udfs: udfs.map(({ name }) => name) }, inputs, width, 1);
+}
+
+/** Names the columns for `explain()`, and puts back the hint or the repartition at the section's top. */
+export function finishSection(
+  { plan: input, outputs }: OptimisedTable,
+  { plan: top }: Section,
+  names: readonly string[],
+): OptimisedTable {
+  names.forEach((name, i) => {
+    if (outputs[i]!.isComputed && USERS_NAME.test(name)) outputs[i]!.label = name;
+  });
+  const { columns } = input;
+  if (top.kind === "broadcast") return { plan: { kind: "broadcastHint", input, columns }, outputs };
+  if (top.kind !== "repartition") return { plan: input, outputs };
+  const plan = {
+    kind: "repartition",
+    input,
+    partitions: top.partitions,
+    keys: outputs.slice(names.length, names.length + top.keys.length),
+    columns,
+  } as const;
+  return { plan, outputs: outputs.slice(0, Math.max(1, names.length)) };
+}
+
+function read(input: Input): OptimisedTable {
+  if ("table" in input) return input.isShared ? readShared(input.table) : input.table;
+  const { source } = input;
+  const outputs = source.fields.map(({ name }, i) => newColumn(name, source.widthsBytes[i]!));
+  return { plan: { kind: "scan", source, outputs, columns: outputs, filters: [] }, outputs };
+}

@@ -1,0 +1,71 @@
+import { sql } from "../../../../function/protocol/sql-text.js";
+import { conjunctsOf, literalOf, type Modifier, type SampleNode, type SelectNode } from "../syntax.js";
+import { lowerAggregates, lowerWindows } from "./lower-calls.js";
+import { lowerTable, type Scoped } from "./lower-table.js";
+import { resolve, toColumns, Unsupported, withoutCollation, type Lowering } from "./lowering.js";
+import type { Order, OptimisedPlan, OptimisedTable } from "../../optimised/optimised-plan.js";
+import { scanFilters } from "./scan-filters.js";
+
+const MODIFIERS = ["DISTINCT_MODIFIER", "ORDER_MODIFIER", "LIMIT_MODIFIER"];
+
+/** Lowers the clauses of one SELECT, in the order in which SQL applies them. */
+export function lowerSelect(lowering: Lowering, node: SelectNode): OptimisedTable {
+  const [distinct, sort, limit] = MODIFIERS.map((type) => node.modifiers.find((modifier) => modifier.type === type));
+  if (node.having || node.qualify || node.modifiers.some(({ type }) => !MODIFIERS.includes(type))) {
+    throw new Unsupported("this kind of SELECT");
+  }
+  const orders = sort?.orders ?? [];
+  const distinctOn = distinct?.distinct_on_targets ?? [];
+  const keyNodes = [...orders.map(({ expression }) => expression), ...distinctOn].map(withoutCollation);
+
+  const from = lowerFrom(lowering, node);
+  const aggregated = lowerAggregates(lowering, node, { ...from, items: [...node.select_list, ...keyNodes] });
+  const { items, scope, plan: windowed } = lowerWindows(lowering, aggregated);
+  const projected = toColumns(
+    windowed,
+    items.map((item) => resolve(lowering, scope, item)),
+  );
+
+  const outputs = projected.outputs.slice(0, node.select_list.length);
+  const keyColumns = projected.outputs.slice(outputs.length);
+  const order: Order = orders.map(({ type, null_order, expression }, i) => ({
+    column: keyColumns[i]!,
+    direction: sql`${type === "DESCENDING" ? sql`DESC` : sql`ASC`} NULLS ${null_order === "NULLS FIRST" ? sql`FIRST` : sql`LAST`}`,
+    isBinary: expression.collation === "C",
+  }));
+
+  let { plan } = projected;
+  const { columns } = plan;
+  if (distinct) {
+    const keys = [...new Set(distinctOn.length > 0 ? keyColumns.slice(orders.length) : outputs)];
+    plan = { kind: "distinct", input: plan, keys, order, columns };
+  }
+  if (limit) plan = { kind: "limit", input: plan, order, ...limitOf(limit), columns };
+  else if (sort) plan = { kind: "sort", input: plan, order, columns };
+  return { plan, outputs };
+}
+
+function lowerFrom(lowering: Lowering, node: SelectNode): Scoped {
+  const from = lowerTable(lowering, node.from_table);
+  let plan = node.sample ? sampleOf(from.plan, node.sample) : from.plan;
+  const conditions = conjunctsOf(node.where_clause).map((condition) => resolve(lowering, from.scope, condition));
+  if (conditions.length === 0) return { ...from, plan };
+  if (plan.kind === "scan" && plan.source.kind === "files") {
+    plan = { ...plan, filters: scanFilters(lowering.printer, plan, conditions) };
+  }
+  return { ...from, plan: { kind: "filter", input: plan, conditions, columns: plan.columns } };
+}
+
+function sampleOf(input: OptimisedPlan, { sample_size, is_percentage, method, seed }: SampleNode): OptimisedPlan {
+  if (!is_percentage || method === "Reservoir") throw new Unsupported("a reservoir sample");
+  const share = sample_size.value / 100;
+  return { kind: "sample", input, share, seed: seed < 0 ? undefined : seed, columns: input.columns };
+}
+
+function limitOf({ limit, offset, limit_type }: Modifier): { rows: number | undefined; offset: number } {
+  const [rows, skipped] = [limit, offset].map((count) => (count ? Number(literalOf(count)?.text || NaN) : undefined));
+  if (limit_type === "PERCENTAGE" || !Number.isSafeInteger((rows ?? 0) + (skipped ?? 0))) {
+    throw new Unsupported("a computed LIMIT");
+  }
+  return { rows, offset: skipped ?? 0 };
+}

@@ -1,0 +1,183 @@
+import { randomUUID } from "node:crypto";
+import type { DuckDBInstance, DuckDBType } from "@duckdb/node-api";
+import { type DataType, type Field, typeSql } from "../../../function/protocol/data-type.js";
+import { duckDbMessage } from "../../../function/protocol/duckdb-message.js";
+import { sql, stringLiteral, type Sql } from "../../../function/protocol/sql-text.js";
+import { declareUdf } from "../../../function/protocol/sql-values/declare-udf.js";
+import { createDatabase, loadDuckDb, SqlSession } from "../../../function/sql/duckdb.js";
+import type { Udf } from "../source.js";
+import { columnCollations, type Collations } from "./column-collations.js";
+import { describeSelect, refusingErrors } from "./describe-select.js";
+import { type ExpressionNode, printTrees, type QueryNode, rewrite } from "./syntax.js";
+
+/** The table function that stands for a source or a section. Its argument is a number that tells which. */
+export const STAND_IN = sql`stand_in`;
+
+/** Each task's own DuckDB runs these passes, on real data. */
+export const DISABLED_PASSES = [
+  // These would bake into the plan that the stand-ins are empty, or how one process holds its data.
+  "statistics_propagation",
+  "compressed_materialization",
+  "late_materialization",
+  "join_filter_pushdown",
+  "row_group_pruner",
+  "in_clause",
+  "build_side_probe_side",
+  // These rewrite an operator that has a distribution rule into several that distribute worse.
+  "grouping_sets",
+  "partial_aggregate_pushdown",
+  "top_n_window_elimination",
+  "window_self_join",
+];
+
+/** All that the optimiser knows of a table. Planning on empty tables instead would fold the query away. */
+interface StandIn {
+  readonly types: readonly DuckDBType[];
+  readonly rows: number;
+}
+
+/** The sections of one query are optimised in one transaction, and so agree on `now()`. */
+export interface Optimising {
+  /** A number for `STAND_IN`. The table's columns are c0, c1 and so on. */
+  declareTable(types: readonly DataType[], rows: number): Promise<number>;
+  /** The decorrelated, join-ordered plan. There is none if DuckDB cannot write it as SQL. */
+  optimise(select: Sql): Promise<QueryNode | undefined>;
+  collationsOf(select: Sql, fields: readonly Field[]): Promise<Collations>;
+  print(nodes: readonly QueryNode[]): Promise<Sql[]>;
+}
+
+/** A DuckDB without data, which optimises queries and prints their parts. One context has one. */
+export class Optimiser {
+  readonly #database: DuckDBInstance;
+  readonly #standIns = new Map<number, StandIn>();
+  readonly #types = new Map<Sql, DuckDBType>();
+  readonly #udfs = new Map<string, Promise<void>>();
+  /** Connections that are not in use. */
+  readonly #idle: SqlSession[] = [];
+  #tables = 0;
+
+  private constructor(database: DuckDBInstance) {
+    this.#database = database;
+  }
+
+  static async create(timeZone: string): Promise<Optimiser> {
+    const { DuckDBTableFunction, INTEGER } = await loadDuckDb();
+    const optimiser = new Optimiser(
+      await createDatabase({ threads: "1", disabled_optimizers: DISABLED_PASSES.join() }, timeZone),
+    );
+    const standIns = optimiser.#standIns;
+    const standIn = DuckDBTableFunction.create({
+      name: STAND_IN,
+      parameterTypes: [INTEGER],
+      bindFunction(info) {
+        const { types, rows } = standIns.get(info.getParameter(0) as number)!;
+        types.forEach((type, i) => info.addResultColumn(`c${i}`, type));
+        info.setCardinality(Math.max(1, Math.round(rows)), true);
+      },
+      initFunction() {},
+      mainFunction: (_info, output) => void (output.rowCount = 0),
+    });
+    await optimiser.#connected(({ connection }) => Promise.resolve(connection.registerTableFunction(standIn)));
+    return optimiser;
+  }
+
+  declareUdf({ name, returnType }: Udf): Promise<void> {
+    const declare = (): Promise<void> =>
+      this.#connected(({ connection }) => declareUdf(connection, { name, returnType: typeSql(returnType) }));
+    if (!this.#udfs.has(name)) this.#udfs.set(name, declare());
+    return this.#udfs.get(name)!;
+  }
+
+  describe(select: Sql): Promise<Field[]> {
+    return this.#connected((session) => describeSelect(session, select));
+  }
+
+  /** `signal` interrupts DuckDB. */
+  optimising<T>(signal: AbortSignal | undefined, body: (optimising: Optimising) => Promise<T>): Promise<T> {
+    return this.#connected(async (session) => {
+      const tables: number[] = [];
+      const interrupt = (): void => session.connection.interrupt();
+      signal?.addEventListener("abort", interrupt);
+      let begin = sql`BEGIN;`;
+      try {
+        const result = await body({
+          declareTable: async (types, rows) => {
+            const standIn = { types: await this.#duckDbTypes(types), rows };
+            tables.push(this.#tables++);
+            this.#standIns.set(tables.at(-1)!, standIn);
+            return tables.at(-1)!;
+          },
+          optimise(select) {
+            const statement = sql`${begin} EXPLAIN (SQL) (${select}\n)`;
+            begin = sql``;
+            return optimisedTree(session, statement);
+          },
+          collationsOf: (select, fields) => columnCollations(session, select, fields),
+          print: (nodes) => printTrees(session, nodes),
+        });
+        await session.run(sql`ROLLBACK`);
+        return result;
+      } catch (error) {
+        signal?.throwIfAborted();
+        throw error;
+      } finally {
+        signal?.removeEventListener("abort", interrupt);
+        for (const table of tables) this.#standIns.delete(table);
+      }
+    });
+  }
+
+  async #duckDbTypes(types: readonly DataType[]): Promise<DuckDBType[]> {
+    const names = types.map(typeSql);
+    const unknown = [...new Set(names.filter((name) => !this.#types.has(name)))];
+    if (unknown.length > 0) {
+      const select = sql`SELECT ${unknown.map((name) => sql`CAST(NULL AS ${name})`)}`;
+      const nulls = await this.#connected(({ connection }) => connection.run(select));
+      unknown.forEach((name, i) => this.#types.set(name, nulls.columnType(i)));
+    }
+    return names.map((name) => this.#types.get(name)!);
+  }
+
+  /** A connection that met an error may be in the middle of a transaction, so it is not used again. */
+  async #connected<T>(use: (session: SqlSession) => Promise<T>): Promise<T> {
+    const session = this.#idle.pop() ?? new SqlSession(await this.#database.connect());
+    try {
+      const result = await refusingErrors(use(session));
+      this.#idle.push(session);
+      return result;
+    } catch (error) {
+      session.close();
+      throw error;
+    }
+  }
+}
+
+/** `EXPLAIN (SQL)` gives the optimised plan as a query. It is undocumented, and this is its only use. */
+async function optimisedTree(session: SqlSession, explain: Sql): Promise<QueryNode | undefined> {
+  const [explained] = await session.rows(explain).catch(async (error: unknown) => {
+    if (!duckDbMessage(error).startsWith("Not implemented")) throw error;
+    await session.run(sql`ROLLBACK; BEGIN`);
+    return [];
+  });
+  if (!explained) return undefined;
+  // The optimiser folds `chr(0)` into its constant, and the parser would stop there. So a mark goes in its place.
+  const [text, mark] = [explained[1] as string, randomUUID()];
+  const [parsed] = await session.rows(sql`SELECT json_serialize_sql(${stringLiteral(text.replaceAll("\0", mark))})`);
+  const tree = (JSON.parse(parsed![0] as string) as { statements?: { node: QueryNode }[] }).statements?.[0]?.node;
+  return text.includes("\0")
+    ? rewrite(tree, (node) => (node.literal?.text.includes(mark) ? withNuls(node as ExpressionNode, mark) : undefined))
+    : tree;
+}
+
+function withNuls(constant: ExpressionNode, mark: string): ExpressionNode {
+  const literal = (kind: string, text: string): ExpressionNode => ({ ...constant, literal: { kind, text } });
+  const call = (name: string, ...args: ExpressionNode[]): ExpressionNode => {
+    const parts = {
+      function_name: name,
+      qualified_name: { path: [name] },
+      order_bys: { type: "ORDER_MODIFIER", orders: [] },
+    };
+    return { class: "FUNCTION", type: "FUNCTION", ...parts, arguments: args.map((expression) => ({ expression })) };
+  };
+  return call("replace", constant, literal("STRING", mark), call("chr", literal("INTEGER", "0")));
+}

@@ -1,0 +1,236 @@
+import { type Field, typeSql } from "../../../function/protocol/data-type.js";
+import { identifier, sql, type Sql, stringLiteral, trustedSql } from "../../../function/protocol/sql-text.js";
+import { openSession, type SqlSession } from "../../../function/sql/duckdb.js";
+import { invalidQuery } from "../refusals.js";
+import { readSlot, type Slot, typed, type TypedExpr } from "../typed-expr.js";
+import type { Query, ViewRead } from "../typed-plan.js";
+import { describeSelect, refusingErrors } from "./describe-select.js";
+import { AGGREGATE_FUNCTIONS, AGGREGATE_MACROS, DRAWING_FUNCTIONS, GENERATING_FUNCTIONS } from "./function-kinds.js";
+import { slotSql } from "./print-expr.js";
+import { withViews } from "./print-plan.js";
+import { type Parameters, respell } from "./respell-text.js";
+import { type AnyNode, findNodes, printTrees, rewrite } from "./syntax.js";
+
+// SQL text in DuckDB's dialect is a leaf of a plan. DuckDB's parser says what it names, and one DESCRIBE over rows of
+// nulls gives its types, so it costs the same however many steps came before it.
+
+/** What reading SQL text needs of the analyser. */
+export interface TextContext {
+  readonly timeZone: string;
+  readonly hasView: (name: string) => boolean;
+  /** Refuses a name that is no view. */
+  readonly view: (name: string) => Promise<Query & { readonly name: string }>;
+  readonly found: { draws: boolean; hasParameters: boolean; hasCollation: boolean };
+}
+
+/** One expression: either no more than a column or a star, or anything else. */
+export type Fragment = { readonly alias: string | undefined } & (
+  { readonly column: string; readonly expr?: undefined } | { readonly column?: undefined; readonly expr: TypedExpr }
+);
+
+/** Finds a column of the DataFrame. If it `isRequired`, not finding it is an error. */
+type FindSlot = (path: readonly string[], isRequired: boolean) => { slot: Slot; fields: readonly string[] } | undefined;
+
+/** What a statement has when it is nothing but `SELECT expression`. */
+const BARE_SELECT = new Set(["type", "cte_map", "select_list", "from_table", "aggregate_handling"]);
+
+/** These parse as columns, and are functions when there is no such column. */
+const KEYWORD_FUNCTIONS = new Set(["current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"]);
+
+/** The user's own SELECT over the temporary views. */
+export async function readQuery(
+  text: string,
+  parameters: Parameters,
+  context: TextContext,
+): Promise<{ sql: Sql; fields: Field[]; views: ViewRead[] }> {
+  const tree = await parseSelect(text);
+  const views = await readViews(tree, context);
+  context.found.hasParameters ||= parameters.size > 0;
+  const respelled = respell(text, tree, parameters, context.timeZone, (path) =>
+    isTextIn(views, path.at(-1)!),
+  ).trimEnd();
+  const filled = respelled.endsWith(";") ? respelled.slice(0, -1) : respelled;
+  // Only the parser knows whether a semicolon that is left ends the statement, with a comment after it.
+  const statement = filled.includes(";") ? await printSelect(await parseSelect(filled, text)) : trustedSql(filled);
+  return { sql: statement, views, fields: await describeOver(views, sql`SELECT * FROM (${statement}\n)`) };
+}
+
+/** Whatever the text is, it cannot reach beyond one expression. If it `isWindowed`, an OVER clause is to follow it. */
+export async function readFragment(
+  text: string,
+  isWindowed: boolean,
+  context: TextContext,
+  find: FindSlot,
+): Promise<Fragment> {
+  const written = `SELECT ${text}`;
+  let statement = await parseSelect(written, text);
+  const isBare =
+    Object.keys(statement).every((key) => BARE_SELECT.has(key)) && (statement.from_table as AnyNode).type === "EMPTY";
+  if (!isBare || (statement.select_list as AnyNode[]).length !== 1) {
+    throw invalidQuery(`${JSON.stringify(text)} is not one expression. Pass each by itself, or use sc.sql(...).`);
+  }
+  const isText = (path: readonly string[]): boolean => find(path, false)?.slot.type.kind === "string";
+  const respelled = respell(written, statement, new Map(), context.timeZone, isText);
+  if (respelled !== written) statement = await parseSelect(respelled, text);
+  const [{ alias, ...root }] = statement.select_list as [AnyNode];
+  const column = asColumn(root);
+  if (column !== undefined) return { alias, column };
+
+  const views = await readViews(root, context);
+  const slots = new Set<Slot>();
+  const renamed = renameColumns(root, text, views, (path, isRequired) => {
+    const found = find(path, isRequired);
+    if (found) slots.add(found.slot);
+    return found && [found.slot.key, ...found.fields];
+  });
+  const printed = trustedSql((await printSelect({ ...statement, select_list: [renamed] })).slice("SELECT ".length));
+  // With every column a key, parts of aggregates and of plain expressions bind alike.
+  const keys = [...slots].map(slotSql);
+  const nulls = [sql`true`, ...[...slots].map((slot) => sql`CAST(NULL AS ${typeSql(slot.type)}) AS ${slotSql(slot)}`)];
+  const item = isWindowed ? sql`${printed} OVER ()` : printed;
+  const fields = await describeOver(
+    views,
+    sql`SELECT ${item} FROM (SELECT ${nulls}) GROUP BY ${keys.length > 0 ? keys : sql`()`}`,
+  );
+  if (fields.length !== 1)
+    throw invalidQuery('An expression makes several columns. Select the fields of a struct with "name.*".');
+  const args = [...slots].map(readSlot);
+  return {
+    alias,
+    expr: typed({ kind: "text", sql: printed, type: fields[0]!.type, args, views, does: behaviourOf(root) }),
+  };
+}
+
+/** `shown` is the part of the statement that the user wrote. Locations in the tree count bytes. */
+export async function parseSelect(text: string, shown = text): Promise<AnyNode> {
+  const refuse = (reason: string): Error => invalidQuery(`Cannot read the SQL ${JSON.stringify(shown)}: ${reason}.`);
+  if (text.includes("\0")) throw refuse("it holds a NUL character");
+  const options = sql`skip_null := true, skip_empty := true, skip_default := true`;
+  const [row] = await inSession((it) => it.rows(sql`SELECT json_serialize_sql(${stringLiteral(text)}, ${options})`));
+  const parsed = JSON.parse(row![0] as string) as {
+    error_type?: string;
+    error_message?: string;
+    statements?: { node: AnyNode }[];
+  };
+  if (parsed.error_type === "parser") throw refuse(parsed.error_message!);
+  if (parsed.statements?.length !== 1) {
+    throw refuse("it must be one SELECT, with the values of any PIVOT listed and one style of parameter");
+  }
+  return parsed.statements[0]!.node;
+}
+
+async function printSelect(node: AnyNode): Promise<Sql> {
+  return (await inSession((session) => printTrees(session, [node])))[0]!;
+}
+
+function describeOver(views: readonly ViewRead[], select: Sql): Promise<Field[]> {
+  const empty = views.map(({ name, fields }) => {
+    return {
+      name,
+      select: sql`SELECT ${fields.map((it) => sql`CAST(NULL AS ${typeSql(it.type)}) AS ${identifier(it.name)}`)}`,
+    };
+  });
+  return inSession((session) => describeSelect(session, withViews(empty, select)));
+}
+
+async function inSession<T>(use: (session: SqlSession) => Promise<T>): Promise<T> {
+  const session = await openSession();
+  return refusingErrors(use(session)).finally(() => session.close());
+}
+
+/** The views that a tree names. It also notes what else the text holds. */
+async function readViews(tree: AnyNode, context: TextContext): Promise<ViewRead[]> {
+  const nodes = findNodes(tree, () => true);
+  context.found.draws ||= nodes.some((node) => DRAWING_FUNCTIONS.has(functionName(node)));
+  context.found.hasCollation ||= nodes.some((node) => node.collation !== undefined);
+  const ownTables = nodes.flatMap((node) => (node.cte_map as { map?: { key: string }[] } | undefined)?.map ?? []);
+  const names = nodes
+    .filter(({ type }) => type === "BASE_TABLE")
+    .map((node) => (node.table_name as string).toLowerCase());
+  const views = await Promise.all(
+    [...new Set(names)].map(async (name) => {
+      const isOwn = ownTables.some(({ key }) => key.toLowerCase() === name);
+      // A CTE may read the view of its own name.
+      if (isOwn && !context.hasView(name)) return [];
+      return { ...(await context.view(name)), times: names.filter((other) => other === name).length };
+    }),
+  );
+  return views.flat();
+}
+
+const functionName = (node: AnyNode): string => (node.class === "FUNCTION" ? node.function_name!.toLowerCase() : "");
+
+/** What an expression does to the DataFrame's rows. A subquery has rows of its own. */
+function behaviourOf(root: AnyNode): Partial<TypedExpr> {
+  const own: AnyNode[] = [];
+  rewrite(root, (node) => (node.select_list ? node : void own.push(node)));
+  return {
+    draws: findNodes(root, (node) => DRAWING_FUNCTIONS.has(functionName(node))).length > 0,
+    aggregates: own.some(
+      (node) =>
+        AGGREGATE_FUNCTIONS.has(functionName(node)) ||
+        AGGREGATE_MACROS.has(functionName(node)) ||
+        node.type === "GROUPING_FUNCTION",
+    ),
+    hasWindow: own.some((node) => node.class === "WINDOW"),
+    generates: own.some((node) => GENERATING_FUNCTIONS.has(functionName(node))),
+  };
+}
+
+function isKeywordFunction(path: readonly string[]): boolean {
+  return path.length === 1 && KEYWORD_FUNCTIONS.has(path[0]!.toLowerCase());
+}
+
+/** The name that `col` would take, if the node is only a column or a star. */
+function asColumn(node: AnyNode): string | undefined {
+  const quote = (part: string): string => (/[.`]/.test(part) ? `\`${part.replaceAll("`", "``")}\`` : part);
+  if (node.class === "COLUMN_REF" && !isKeywordFunction(node.column_names!))
+    return node.column_names!.map(quote).join(".");
+  if (node.class !== "STAR" || Object.values(node).some((part) => typeof part === "object")) return undefined;
+  return node.relation_name ? `${quote(node.relation_name as string)}.*` : "*";
+}
+
+/** Replaces each path to a column of the DataFrame. Inside a subquery or a lambda, its own names come first. */
+function renameColumns(
+  root: AnyNode,
+  text: string,
+  views: readonly ViewRead[],
+  rename: (path: readonly string[], isRequired: boolean) => readonly string[] | undefined,
+): AnyNode {
+  function visit<T>(tree: T, own: ReadonlySet<string>, isInSubquery: boolean): T {
+    return rewrite(tree, (node) => {
+      if (node.class === "STAR" && !isInSubquery) {
+        throw invalidQuery(
+          `${JSON.stringify(text)} stands for several columns. Use drop(...) or sc.sql(...) for that.`,
+        );
+      }
+      const path = node.class === "COLUMN_REF" ? node.column_names! : undefined;
+      if (path && own.has(path[0]!.toLowerCase())) return node;
+      if (path) return { ...node, column_names: rename(path, !isInSubquery && !isKeywordFunction(path)) ?? path };
+      const declared = namesDeclaredBy(node, views);
+      if (!declared) return undefined;
+      const inScope = new Set([...own, ...declared.map((name) => name.toLowerCase())]);
+      const isInside = isInSubquery || node.select_list !== undefined;
+      return Object.fromEntries(Object.entries(node).map(([key, part]) => [key, visit(part, inScope, isInside)]));
+    });
+  }
+  return visit(root, new Set(), false);
+}
+
+/** A lambda's parameters, or all that a SELECT's own tables and aliases may be called. */
+function namesDeclaredBy(node: AnyNode, views: readonly ViewRead[]): string[] | undefined {
+  if (node.syntax_type === "LAMBDA_KEYWORD")
+    return findNodes(node.lhs, () => true).flatMap((it) => it.column_names?.[0] ?? []);
+  if (!node.select_list && !(node.cte_map as { map?: unknown } | undefined)?.map) return undefined;
+  return findNodes([node.from_table, node.cte_map], () => true).flatMap((part) => {
+    const table = part.type === "BASE_TABLE" ? (part.table_name as string) : undefined;
+    const view = views.find(({ name }) => name.toLowerCase() === table?.toLowerCase());
+    const listed = (part.column_name_alias ?? part.aliases ?? []) as string[];
+    return [part.alias ?? table ?? [], listed, view?.fields.map(({ name }) => name) ?? []].flat();
+  });
+}
+
+function isTextIn(views: readonly ViewRead[], column: string): boolean {
+  const fields = views.flatMap((view) => view.fields).filter(({ name }) => name.toLowerCase() === column.toLowerCase());
+  return fields.length > 0 && fields.every(({ type }) => type.kind === "string");
+}

@@ -1,0 +1,113 @@
+import { invalidQuery } from "../refusals.js";
+import type { Source } from "../source.js";
+import { bottomUp, inputsOf, type Table, typedExprsOf, type TypedPlan } from "../typed-plan.js";
+import { neededSlots } from "./needed-slots.js";
+
+/** A part of a query that DuckDB optimises by itself. To the sections above, it is a table of about `rows` rows. */
+export interface Section extends Table {
+  readonly rows: number;
+  /** It is read in several places, and so computed once. */
+  readonly isShared: boolean;
+}
+
+/** A part that is used twice is written out twice up to this many operators, so that each use gets its own filters. */
+const MAX_REPEATED_SIZE = 12;
+const NODES_PER_OPERATOR = 25;
+const CHARS_PER_OPERATOR = 300;
+/** The time that DuckDB takes to print a plan grows with the cube of its depth. */
+const MAX_SECTION_DEPTH = 48;
+/** A task's DuckDB sees the whole depth, and follows it on a stack of fixed size. */
+const MAX_DEPTH = 2500;
+
+interface Measure {
+  readonly rows: number;
+  /** These two stop at the edge of the section. */
+  readonly size: number;
+  readonly depth: number;
+  readonly totalDepth: number;
+}
+
+/**
+ * Cuts a query into sections, each listed after those that it reads. The whole query's is last. One ends:
+ * - at a broadcast hint or a repartition, which the optimiser would drop;
+ * - at a large part that is used twice, so that a loop of self-joins is not written out exponentially;
+ * - where the query is very deep.
+ */
+export function cutIntoSections(root: Table, rowsOf: (source: Source) => number): Section[] {
+  const nodes = bottomUp(root.plan);
+  const reads = new Map<TypedPlan, number>();
+  for (const node of nodes)
+    for (const [input, times] of readsOf(node)) reads.set(input, (reads.get(input) ?? 0) + times);
+
+  const measures = new Map<TypedPlan, Measure>();
+  const tops = new Set<TypedPlan>();
+  for (const node of nodes) {
+    const measure = measureNode(node, (input) => measures.get(input)!, rowsOf);
+    const isCopiedLarge = reads.get(node)! > 1 && measure.size > MAX_REPEATED_SIZE;
+    const isTop =
+      node.kind === "broadcast" || node.kind === "repartition" || isCopiedLarge || measure.depth > MAX_SECTION_DEPTH;
+    if (isTop) tops.add(node);
+    measures.set(node, isTop ? { ...measure, size: 1, depth: 1 } : measure);
+  }
+  if (measures.get(root.plan)!.totalDepth > MAX_DEPTH) {
+    throw invalidQuery(
+      `The query has over ${MAX_DEPTH} steps that each need the one before. Call cache() along the way.`,
+    );
+  }
+
+  // A part that is written out twice reads the sections beneath it twice.
+  const copies = new Map([[root.plan, 1]]);
+  for (const node of nodes.toReversed()) {
+    const own = tops.has(node) ? 1 : copies.get(node)!;
+    for (const [input, times] of readsOf(node)) copies.set(input, (copies.get(input) ?? 0) + own * times);
+  }
+  const needed = neededSlots(root);
+  const sections = [...tops].map((plan) => {
+    return { plan, slots: [...needed.get(plan)!], rows: measures.get(plan)!.rows, isShared: copies.get(plan)! > 1 };
+  });
+  const whole = { ...root, rows: measures.get(root.plan)!.rows, isShared: false };
+  return [...sections.filter(({ plan }) => plan !== root.plan), whole];
+}
+
+function readsOf(node: TypedPlan): [input: TypedPlan, times: number][] {
+  const [inputs, views] = [inputsOf(node), node.views ?? []];
+  return inputs.map((input, i) => [input, views[i - inputs.length + views.length]?.times ?? 1]);
+}
+
+function measureNode(
+  node: TypedPlan,
+  measureOf: (input: TypedPlan) => Measure,
+  rowsOf: (source: Source) => number,
+): Measure {
+  const inputs = readsOf(node).map(([input, times]) => ({ ...measureOf(input), times }));
+  const most = (key: keyof Measure): number => inputs.reduce((largest, input) => Math.max(largest, input[key]), 0);
+  const exprNodes = typedExprsOf(node).reduce((total, { size }) => total + size, 0);
+  const ownSize = 1 + (node.kind === "text" ? node.sql.length / CHARS_PER_OPERATOR : exprNodes / NODES_PER_OPERATOR);
+  return {
+    rows: node.kind === "scan" ? rowsOf(node.source) : guessRows(node, most("rows"), inputs),
+    size: inputs.reduce((total, { size, times }) => total + size * times, ownSize),
+    depth: most("depth") + 1,
+    totalDepth: most("totalDepth") + 1,
+  };
+}
+
+/** It only guides the order of joins. Strategies are chosen later, on real sizes. */
+function guessRows(node: TypedPlan, largest: number, inputs: readonly Measure[]): number {
+  switch (node.kind) {
+    case "filter":
+    case "distinct":
+      return largest / 4;
+    case "aggregate":
+      return node.keys.length === 0 ? 1 : largest / 4;
+    case "generate":
+      return largest * 4;
+    case "limit":
+      return Math.min(largest, node.rows ?? Infinity);
+    case "sample":
+      return largest * node.fraction;
+    case "setOperation":
+      return inputs.reduce((total, { rows }) => total + rows, 0);
+    default:
+      return largest;
+  }
+}

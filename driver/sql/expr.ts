@@ -1,0 +1,86 @@
+import type { DataType } from "../../function/protocol/data-type.js";
+import type { Constant } from "./constant.js";
+import type { Plan } from "./plan.js";
+
+/**
+ * An expression as the user wrote it: frozen data, in which names have not been looked up and nothing has a type yet.
+ * A Column holds one, and the analyser turns it into a `TypedExpr`. One node may be an argument of many.
+ */
+export type Expr =
+  /** A column, a path into one, or a star. With an `owner`, it is that plan's column and no other of its name. */
+  | { readonly kind: "column"; readonly name: string; readonly owner?: Plan }
+  | { readonly kind: "literal"; readonly type: DataType; readonly value: Constant; readonly label: string }
+  /** One expression in DuckDB's dialect. */
+  | { readonly kind: "text"; readonly text: string }
+  /** `name` is a key of the function registry. */
+  | { readonly kind: "call"; readonly name: string; readonly args: readonly Expr[] }
+  | { readonly kind: "udf"; readonly udf: UdfDefinition; readonly args: readonly Expr[] }
+  | { readonly kind: "cast"; readonly of: Expr; readonly type: DataType; readonly orNull: boolean }
+  | { readonly kind: "window"; readonly of: Expr; readonly window: WindowDefinition }
+  /** A function of an array's item. `variable` is the node that stands for the item in `body`. */
+  | { readonly kind: "lambda"; readonly variable: Expr; readonly body: Expr }
+  | { readonly kind: "variable" }
+  | { readonly kind: "alias"; readonly of: Expr; readonly names: readonly string[] }
+  | { readonly kind: "sort"; readonly of: Expr; readonly direction: Direction };
+
+export type ExprOf<Kind extends Expr["kind"]> = Extract<Expr, { kind: Kind }>;
+
+export interface UdfDefinition {
+  readonly name: string;
+  readonly returnType: DataType;
+  readonly run: unknown;
+}
+
+export interface Direction {
+  readonly isDescending: boolean;
+  readonly areNullsFirst: boolean;
+}
+
+export const ASCENDING: Direction = Object.freeze({ isDescending: false, areNullsFirst: true });
+
+export interface WindowDefinition {
+  readonly partitionBy: readonly Expr[];
+  readonly orderBy: readonly Expr[];
+  readonly frame?: Frame;
+}
+
+/** The bounds are offsets from the current row, and may be infinite. */
+export interface Frame {
+  readonly unit: "rows" | "range";
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Freezes a new node, with the lists that it holds. */
+export function frozen<const Node extends object>(node: Node): Node {
+  for (const part of Object.values(node)) if (Array.isArray(part)) Object.freeze(part);
+  return Object.freeze(node);
+}
+
+export function partsOf(expr: Expr): readonly Expr[] {
+  switch (expr.kind) {
+    case "column":
+    case "literal":
+    case "text":
+    case "variable":
+      return [];
+    case "call":
+    case "udf":
+      return expr.args;
+    case "window":
+      return [expr.of, ...expr.window.partitionBy, ...expr.window.orderBy];
+    case "lambda":
+      return [expr.body];
+    case "cast":
+    case "alias":
+    case "sort":
+      return [expr.of];
+  }
+}
+
+/** The expressions and all beneath them, each once however often it is used. */
+export function nodesIn(exprs: readonly Expr[]): Set<Expr> {
+  const nodes = new Set(exprs);
+  for (const node of nodes) for (const part of partsOf(node)) nodes.add(part);
+  return nodes;
+}

@@ -1,0 +1,158 @@
+import * as types from "../../../function/protocol/data-type.js";
+import { type DataType, typeName, typeSql } from "../../../function/protocol/data-type.js";
+import { sql, type Sql } from "../../../function/protocol/sql-text.js";
+import {
+  boundedDecimal,
+  commonType,
+  type Decimal,
+  operandDecimal,
+  sparkType,
+  unify,
+  wholeDigits,
+} from "../coercion.js";
+import { invalidQuery } from "../refusals.js";
+import { castTo, type TypedExpr } from "../typed-expr.js";
+import { addDecimals, divideDecimals, multiplyDecimals } from "./decimals.js";
+import { AS_FIRST_NUMBER, type Call, result, scalar, type SqlFunction } from "./define.js";
+import { once, type Operand } from "./operand.js";
+import { AMOUNT, ANY, asValue } from "./parameters.js";
+import { utcClock, utcInstant } from "./time-zones.js";
+
+interface Arithmetic {
+  readonly operator: Sql;
+  /** Spark's precision and scale for a result of two decimals. */
+  readonly decimalType: (a: Decimal, b: Decimal) => Decimal;
+  readonly onDecimals: (a: Operand, b: Operand, type: Decimal) => Sql;
+  /** Integers, too, are taken as doubles. */
+  readonly isFractional?: boolean;
+  /** The result for each pair of kinds that are not both numbers. */
+  readonly withTime?: Readonly<Record<string, DataType>>;
+}
+
+const { DATE, INTERVAL, TIMESTAMP, TIMESTAMP_NTZ } = types;
+const SHIFTED = {
+  "date number": DATE,
+  "date interval": TIMESTAMP_NTZ,
+  "timestamp interval": TIMESTAMP,
+  "timestamp_ntz interval": TIMESTAMP_NTZ,
+  "interval interval": INTERVAL,
+};
+
+function sumType(a: Decimal, b: Decimal): Decimal {
+  const scale = Math.max(a.scale, b.scale);
+  return boundedDecimal(Math.max(wholeDigits(a), wholeDigits(b)) + scale + 1, scale);
+}
+
+export function quotientType(a: Decimal, b: Decimal): Decimal {
+  const scale = Math.max(6, a.scale + b.precision + 1);
+  return boundedDecimal(wholeDigits(a) + b.scale + scale, scale);
+}
+
+export function remainderType(a: Decimal, b: Decimal): Decimal {
+  const scale = Math.max(a.scale, b.scale);
+  return boundedDecimal(Math.min(wholeDigits(a), wholeDigits(b)) + scale, scale);
+}
+
+export const ARITHMETIC = {
+  "+": arithmetic({
+    operator: sql`+`,
+    decimalType: sumType,
+    onDecimals: (a, b, type) => addDecimals(a, sql`+`, b, type),
+    withTime: {
+      ...SHIFTED,
+      ...Object.fromEntries(
+        Object.entries(SHIFTED).map(([kinds, type]) => [kinds.split(" ").reverse().join(" "), type]),
+      ),
+    },
+  }),
+  "-": arithmetic({
+    operator: sql`-`,
+    decimalType: sumType,
+    onDecimals: (a, b, type) => addDecimals(a, sql`-`, b, type),
+    withTime: {
+      ...SHIFTED,
+      "date date": types.BIGINT,
+      "timestamp timestamp": INTERVAL,
+      "timestamp_ntz timestamp_ntz": INTERVAL,
+    },
+  }),
+  "*": arithmetic({
+    operator: sql`*`,
+    decimalType: (a, b) => boundedDecimal(a.precision + b.precision + 1, a.scale + b.scale),
+    onDecimals: multiplyDecimals,
+    withTime: { "interval number": INTERVAL, "number interval": INTERVAL },
+  }),
+  "/": arithmetic({
+    operator: sql`/`,
+    decimalType: quotientType,
+    onDecimals: divideDecimals,
+    isFractional: true,
+    withTime: { "interval number": INTERVAL },
+  }),
+  "%": arithmetic({
+    operator: sql`%`,
+    decimalType: remainderType,
+    onDecimals(a, b) {
+      // Left to itself, DuckDB takes two wide decimals of different scales as doubles.
+      const common = typeSql(commonType(a.type, b.type)!);
+      return sql`(CAST(${a} AS ${common}) % CAST(${b} AS ${common}))`;
+    },
+  }),
+  negative: scalar({
+    name: "negative",
+    takes: [asValue(AMOUNT)],
+    returns: AS_FIRST_NUMBER,
+    sql: ([x]) => sql`(- ${x})`,
+  }),
+};
+
+function arithmetic(rules: Arithmetic): SqlFunction {
+  const { operator, decimalType, onDecimals, withTime } = rules;
+  return scalar({
+    name: operator,
+    takes: [asValue(ANY), asValue(ANY)],
+    unify: (args) => castOperands(args, rules),
+    returns: result("unknown", ([a, b]) => {
+      const [x, y] = [a!.type, b!.type];
+      if (x.kind === "decimal" && y.kind === "decimal") return decimalType(x, y);
+      const type = types.isNumeric(x) && types.isNumeric(y) ? x : withTime?.[`${kindOf(x)} ${kindOf(y)}`];
+      if (type) return type;
+      throw invalidQuery(`There is no ${typeName(x)} ${operator} ${typeName(y)}. Cast one of them.`);
+    }),
+    label: ([a, b]) => `(${a} ${operator} ${b})`,
+    sql([a, b], call) {
+      const { type } = call;
+      if (type.kind === "decimal") return once([a, b], ([x, y]) => onDecimals(x, y, type));
+      const hasInstant = [a, b].some((operand) => operand.type.kind === "timestamp");
+      return hasInstant ? once([a, b], ([x, y]) => onInstants(x, operator, y, call)) : sql`(${a} ${operator} ${b})`;
+    },
+  });
+}
+
+const kindOf = (type: DataType): string => (types.isNumeric(type) ? "number" : type.kind);
+
+function castOperands(args: readonly TypedExpr[], { isFractional }: Arithmetic): TypedExpr[] {
+  const known = args.map(({ type }) => sparkType(type));
+  const isTime = (type: DataType): boolean => type.kind === "date" || types.isTimestamp(type);
+  if (known.every(isTime)) return unify(args, "Arithmetic");
+  const operands = args.map((arg, i) => {
+    const [own, other] = [known[i]!, known[1 - i]!];
+    if (other.kind === "date" && (own.kind === "integer" || own.kind === "null")) return castTo(arg, types.INT);
+    if (own.kind === "null" && types.isNumeric(other)) return castTo(arg, other);
+    // Text that is used as a number is a double.
+    return castTo(arg, own.kind === "string" || own.kind === "null" ? types.DOUBLE : own);
+  });
+  if (!operands.every(({ type }) => types.isNumeric(type))) return operands;
+  const kinds = operands.map(({ type }) => type.kind);
+  if (kinds.includes("decimal") && !kinds.includes("float"))
+    return operands.map((it) => castTo(it, operandDecimal(it)));
+  return isFractional ? operands.map((it) => castTo(it, types.DOUBLE)) : unify(operands, "Arithmetic");
+}
+
+/** Days and months are those of the context's zone, which is also DuckDB's. A difference is the time that has passed. */
+function onInstants(a: Operand, operator: Sql, b: Operand, { type, timeZone }: Call): Sql {
+  if (type.kind === "timestamp" && timeZone !== "UTC") return sql`(${a} ${operator} ${b})`;
+  const [x, y] = [a, b].map((operand) => (operand.type.kind === "timestamp" ? utcClock(operand.sql) : operand.sql));
+  const onClocks = sql`(${x!} ${operator} ${y!})`;
+  return type.kind === "timestamp" ? utcInstant(onClocks) : onClocks;
+}

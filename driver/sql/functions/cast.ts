@@ -1,0 +1,146 @@
+import * as types from "../../../function/protocol/data-type.js";
+import { type DataType, typeSql } from "../../../function/protocol/data-type.js";
+import { sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
+import { fieldSources, sparkType } from "../coercion.js";
+import type { CastKind } from "../typed-expr.js";
+import { eachEntry, eachItem, fieldsOf, once, type Operand, unlessNull } from "./operand.js";
+import { clockAt, instantAt, utcClock } from "./time-zones.js";
+
+export interface CastOptions {
+  readonly how: CastKind;
+  readonly timeZone: string;
+}
+
+/** A time of day, and then Z, an offset or a zone's name. */
+const ENDS_IN_ZONE = stringLiteral(String.raw`:\d\d(\.\d+)?\s*([+-]\d|[A-Za-z])`);
+
+/** DuckDB's form of Spark's cast in ANSI mode. */
+export function castSql(from: Operand, to: DataType, options: CastOptions): Sql {
+  if (types.sameType(from.type, to)) return from.sql;
+  const convert = (value: Sql | Operand, type = to): Sql =>
+    sql`${options.how === "tryCast" ? sql`TRY_CAST` : sql`CAST`}(${value} AS ${typeSql(type)})`;
+  const nearest = sparkType(from.type);
+  // Only its own text keeps all of a nanosecond timestamp.
+  if (nearest !== from.type && to.kind !== "string")
+    return castSql({ ...from, sql: convert(from, nearest), type: nearest }, to, options);
+
+  const special = specialCast(from.type, to, options, convert);
+  return special ? once([from], ([value]) => special(value)) : convert(from);
+}
+
+type Convert = (value: Sql | Operand, type?: DataType) => Sql;
+type Cast = (value: Operand) => Sql;
+
+/** The casts that DuckDB does otherwise than Spark. */
+function specialCast(from: DataType, to: DataType, options: CastOptions, convert: Convert): Cast | undefined {
+  if (from.kind === "string") return fromText(to, options, convert);
+  if (to.kind === "string") return toText(from, options, convert);
+  if (types.isNested(from) && from.kind === to.kind) return (value) => convert(castParts(value, to, options));
+  if (types.isTimestamp(from) || types.isTimestamp(to)) return withTimestamp(from, to, options.timeZone, convert);
+  // DuckDB rounds 2.7 to 3.
+  if (to.kind === "integer" && (from.kind === "float" || from.kind === "decimal"))
+    return (x) => convert(sql`trunc(${x})`);
+  // Spark rounds a double as it is written: 1.005 is 1.01, although the double is a little less.
+  if (to.kind === "decimal" && from.kind === "float") {
+    return (x) => sql`(CASE WHEN isfinite(${x}) THEN ${convert(sql`CAST(${x} AS VARCHAR)`)} END)`;
+  }
+  return undefined;
+}
+
+function fromText(to: DataType, { how, timeZone }: CastOptions, convert: Convert): Cast | undefined {
+  if (to.kind === "binary") return (text) => sql`encode(${text})`;
+  if (to.kind === "integer") return (text) => convert(requireDigits(text, String.raw`\d+`, "not a whole number"));
+  if (to.kind === "decimal" && how === "implicit") {
+    const digits = String.raw`\d*(\.\d{0,${to.scale}}0*)?`;
+    return (text) => convert(requireDigits(text, digits, `not plain digits with at most ${to.scale} decimal places`));
+  }
+  if (to.kind !== "timestamp" || timeZone === "UTC") return undefined;
+  return (text) => sql`(CASE WHEN regexp_matches(${text}, ${ENDS_IN_ZONE}) THEN ${convert(text)}
+    ELSE ${instantAt(convert(text, types.TIMESTAMP_NTZ), timeZone)} END)`;
+}
+
+/** Appends `reason` to text that is not a sign and then `digits`, so that a cast of it fails and says why. */
+function requireDigits(text: Operand, digits: string, reason: string): Sql {
+  const fits = sql`regexp_full_match(${text}, ${stringLiteral(String.raw`\s*[+-]?${digits}\s*`)})`;
+  return sql`CASE WHEN ${fits} THEN ${text} ELSE ${text} || ${stringLiteral(` (${reason})`)} END`;
+}
+
+function toText(from: DataType, options: CastOptions, convert: Convert): Cast | undefined {
+  const text = (part: Operand): Sql => sql`coalesce(${castSql(part, types.STRING, options)}, 'null')`;
+  const enclose = (value: Operand, open: Sql, parts: Sql, close: Sql): Sql =>
+    unlessNull([value], sql`'${open}' || concat_ws(', ', ${parts}) || '${close}'`);
+  switch (from.kind) {
+    case "float":
+      return floatText;
+    case "timestamp":
+      return (x) => convert(clockAt(x.sql, options.timeZone));
+    case "binary":
+      return (x) => (options.how === "tryCast" ? sql`TRY(decode(${x}))` : sql`decode(${x})`);
+    // Spark's spellings are [1, null], {a -> 1} and {1, x}.
+    case "array":
+      return (x) => enclose(x, sql`[`, eachItem(x, text), sql`]`);
+    case "map":
+      return (x) =>
+        enclose(
+          x,
+          sql`{`,
+          eachEntry(x, (key, value) => sql`${text(key)} || ' -> ' || ${text(value)}`),
+          sql`}`,
+        );
+    case "struct":
+      return from.form || from.fields.length === 0
+        ? undefined
+        : (x) => enclose(x, sql`{`, sql`${fieldsOf(x).map(text)}`, sql`}`);
+    default:
+      return undefined;
+  }
+}
+
+/** Java's spelling, which is 1.0E7 from ten million up and 1.0E-4 below a thousandth, from DuckDB's digits. */
+function floatText(value: Operand): Sql {
+  const text = sql`CAST(abs(${value}) AS VARCHAR)`;
+  const digits = sql`trim(regexp_replace(${text}, '[.]|e.*', '', 'g'), '0')`;
+  const exponent = sql`CASE WHEN contains(${text}, 'e') THEN CAST(split_part(${text}, 'e', 2) AS INTEGER)
+    WHEN abs(${value}) < 1 THEN -4 ELSE strpos(${text}, '.') - 2 END`;
+  return sql`(CASE WHEN isnan(${value}) THEN 'NaN'
+    WHEN ${value} = 0 OR (abs(${value}) >= 0.001 AND abs(${value}) < 1e7) THEN CAST(${value} AS VARCHAR)
+    ELSE if(${value} < 0, '-', '') || if(isinf(${value}), 'Infinity',
+      ${digits}[1] || '.' || coalesce(nullif(${digits}[2:], ''), '0') || 'E' || ${exponent}) END)`;
+}
+
+/** A number is seconds since 1970. */
+function withTimestamp(from: DataType, to: DataType, timeZone: string, convert: Convert): Cast | undefined {
+  if (types.isNumeric(to)) {
+    return (x) => {
+      const seconds = sql`(CAST(epoch_us(${x}) AS DECIMAL(19,0)) * 0.000001)`;
+      return convert(to.kind === "integer" ? sql`floor(${seconds})` : to.kind === "float" ? sql`epoch(${x})` : seconds);
+    };
+  }
+  if (types.isNumeric(from)) {
+    return (x) => {
+      const micros = sql`trunc(CAST(${x} AS DECIMAL(25,7)) * 1000000)`;
+      const exact =
+        from.kind === "integer" ? sql`${convert(x, types.BIGINT)} * 1000000` : convert(micros, types.BIGINT);
+      const instant = from.kind === "float" ? sql`to_timestamp(${x})` : sql`make_timestamptz(${exact})`;
+      return to.kind === "timestamp" ? instant : utcClock(instant);
+    };
+  }
+  if (from.kind === "timestamp") return (x) => convert(clockAt(x.sql, timeZone));
+  const isClock = from.kind === "date" || from.kind === "timestamp_ntz";
+  return isClock && to.kind === "timestamp" ? (x) => instantAt(sql`CAST(${x} AS TIMESTAMP)`, timeZone) : undefined;
+}
+
+/** Casts what is inside an array, a map or a struct. */
+function castParts(from: Operand, to: DataType, options: CastOptions): Sql {
+  const cast = (part: Operand, type: DataType): Sql => castSql(part, type, options);
+  if (to.kind === "array") return eachItem(from, (item) => cast(item, to.item));
+  if (to.kind === "map") {
+    const entries = eachEntry(from, (key, value) => sql`row(${cast(key, to.key)}, ${cast(value, to.value)})`);
+    return sql`map_from_entries(${entries})`;
+  }
+  if (from.type.kind !== "struct" || to.kind !== "struct" || from.type.form === "UNION") return from.sql;
+  const fields = fieldsOf(from);
+  const sources = fieldSources(from.type, to, options.how)!;
+  const parts = sources.map((at, i) => (at < 0 ? sql`NULL` : cast(fields[at]!, to.fields[i]!.type)));
+  return unlessNull([from], sql`row(${parts})`);
+}

@@ -1,0 +1,122 @@
+import * as types from "../../../function/protocol/data-type.js";
+import type { DataType } from "../../../function/protocol/data-type.js";
+import type { Sql } from "../../../function/protocol/sql-text.js";
+import type { Expr } from "../expr.js";
+import type { TypedExpr } from "../typed-expr.js";
+import type { Operand } from "./operand.js";
+import type { Parameter } from "./parameters.js";
+
+/**
+ * All that is known of one function. `F`, its TypeScript types, the analyser and the printer each read their part of
+ * this entry, so adding a function means adding an entry to its family's file and nothing else.
+ */
+export interface SqlFunction<
+  Takes extends readonly Parameter[] = readonly Parameter[],
+  Js extends JsType = JsType,
+  N extends Nulls = Nulls,
+> {
+  /** A `ranking` function exists only over an ordered window. A `generator` makes several rows of one. */
+  readonly kind: "scalar" | "aggregate" | "ranking" | "generator";
+  /** Spark's, which becomes the name of the column. */
+  readonly name: string;
+  readonly takes: Takes;
+  readonly returns: Result<Js>;
+  readonly nulls?: N;
+  /** It gives another answer each time. */
+  readonly draws?: boolean;
+  /** Its SQL mentions an argument more than once. */
+  readonly repeats?: boolean;
+  /** Changes the arguments as they were written, before anything else sees them. */
+  rewrite?(args: readonly Expr[]): readonly Expr[];
+  /** The casts that depend on several arguments. Each has had that of its own parameter. */
+  unify?(args: readonly TypedExpr[]): readonly TypedExpr[];
+  /** The name of the column, where that is not `name(arguments)`. */
+  label?(args: readonly string[]): string;
+  /** A generator's columns. If there are several, each row that it makes is a struct of them. */
+  columns?(args: readonly TypedExpr[]): readonly string[];
+  /** DuckDB's form. The printer casts it to the result's type. */
+  sql(args: readonly Operand[], call: Call): Sql;
+}
+
+/** A function as it is written, where `sql` is known to have an operand for each parameter that is not optional. */
+interface Entry<Takes extends readonly Parameter[], Js extends JsType, N extends Nulls> extends Omit<
+  SqlFunction<Takes, Js, N>,
+  "kind" | "sql"
+> {
+  sql(args: Operands<Takes>, call: Call): Sql;
+}
+
+export interface Call {
+  readonly type: DataType;
+  /** The OVER clause, which goes straight after each aggregate that the SQL calls. It is empty outside a window. */
+  readonly over: Sql;
+  readonly timeZone: string;
+  readonly cast: (value: Operand, to: DataType) => Operand;
+}
+
+type Operands<Takes extends readonly Parameter[]> = number extends Takes["length"]
+  ? readonly Operand[]
+  : readonly [
+      ...{ [I in keyof Takes]: Takes[I] extends { readonly count: "optional" } ? Operand | undefined : Operand },
+      ...Operand[],
+    ];
+
+/** When the result is null: if any argument is, only if all are, for other reasons too, or never. */
+export type Nulls = "ifAny" | "ifAll" | "maybe" | "never";
+
+/** What the result is to TypeScript. `dataframe/column-types.ts` gives each of these its meaning. */
+export type JsType =
+  | "number"
+  | "string"
+  | "boolean"
+  | "Date"
+  | "strings"
+  | "unknown"
+  | "first"
+  | "any"
+  | "itemOfFirst"
+  | "keysOfFirst"
+  | "valuesOfFirst"
+  | "listOfFirst"
+  | "listOfAny"
+  | "textOrFirst"
+  | "numberOrList"
+  | "sequence"
+  | "list"
+  | "record"
+  | "map"
+  | "schema"
+  | "exploded";
+
+export interface Result<Js extends JsType = JsType> {
+  readonly js: Js;
+  /** `names` has the alias or the column's name of each argument that has one. */
+  readonly type: (args: readonly TypedExpr[], names: readonly (string | undefined)[]) => DataType;
+}
+
+export function result<const Js extends JsType>(js: Js, type: DataType | Result["type"]): Result<Js> {
+  return { js, type: typeof type === "function" ? type : () => type };
+}
+
+export const A_BOOLEAN = result("boolean", types.BOOLEAN);
+export const A_STRING = result("string", types.STRING);
+export const AN_INT = result("number", types.INT);
+export const A_BIGINT = result("number", types.BIGINT);
+export const A_DOUBLE = result("number", types.DOUBLE);
+export const A_DATE = result("Date", types.DATE);
+export const A_TIMESTAMP = result("Date", types.TIMESTAMP);
+export const AS_FIRST = result("first", ([first]) => first!.type);
+export const AS_FIRST_NUMBER = result("number", AS_FIRST.type);
+/** For arguments that `unify` has given one type. */
+export const AS_ANY = result("any", AS_FIRST.type);
+
+function definer<Default extends Nulls>(kind: SqlFunction["kind"]) {
+  return <const Takes extends readonly Parameter[], Js extends JsType, const N extends Nulls = Default>(
+    entry: Entry<Takes, Js, N>,
+  ): SqlFunction<Takes, Js, NoInfer<N>> => Object.freeze({ kind, ...entry }) as SqlFunction<Takes, Js, N>;
+}
+
+export const scalar = definer<"ifAny">("scalar");
+export const aggregate = definer<"maybe">("aggregate");
+export const ranking = definer<"never">("ranking");
+export const generator = definer<"maybe">("generator");

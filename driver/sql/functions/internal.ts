@@ -1,0 +1,50 @@
+import { arrayOf, STRING } from "../../../function/protocol/data-type.js";
+import { sql } from "../../../function/protocol/sql-text.js";
+import { A_STRING, aggregate, AS_FIRST, result, scalar } from "./define.js";
+import { ITEM } from "./operand.js";
+import { ANY, INT, text } from "./parameters.js";
+
+/** What some methods of a DataFrame are made of. Users cannot call these. */
+export const INTERNAL = {
+  /** For a column that a schema declares NOT NULL. */
+  assertNotNull: scalar({
+    name: "assert_not_null",
+    takes: [ANY, text()],
+    returns: AS_FIRST,
+    sql: ([x, message]) => sql`coalesce(${x}, error(${message}))`,
+  }),
+
+  /** Its argument, as something that DuckDB takes to be volatile, and so never copies into a filter. */
+  fence: scalar({
+    name: "fence",
+    takes: [ANY],
+    returns: AS_FIRST,
+    sql: ([x]) => sql`CASE WHEN random() >= 0 THEN ${x} END`,
+  }),
+
+  /** Bytes as `show()` prints them, whether or not they are text. */
+  escapedBytes: scalar({
+    name: "escaped_bytes",
+    takes: [ANY],
+    returns: A_STRING,
+    sql: ([x]) => sql`CAST(${x} AS VARCHAR)`,
+  }),
+
+  /** The n least values, in order. Unlike a list of them all, it does not depend on the order of the rows. */
+  smallest: aggregate({
+    name: "smallest",
+    takes: [ANY, INT],
+    returns: result("listOfFirst", ([x]) => arrayOf(x!.type)),
+    sql: (args) => sql`min(${args})`,
+  }),
+
+  /** For `describe()`: one statistic from each of its entries. A table without rows has none, and every fifth is a count. */
+  statistics: scalar({
+    name: "statistics",
+    takes: [ANY, INT, INT],
+    returns: result("strings", arrayOf(STRING)),
+    sql: ([entries, index, count]) =>
+      sql`coalesce(list_transform(${entries}, lambda ${ITEM}: ${ITEM}['col2'][${index} + 1]),
+        repeat([if(${index} % 5 = 0, '0', NULL)], ${count}))`,
+  }),
+};

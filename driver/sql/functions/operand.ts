@@ -1,0 +1,59 @@
+import type { DataType, TypeOfKind } from "../../../function/protocol/data-type.js";
+import { identifier, sql, type Sql } from "../../../function/protocol/sql-text.js";
+import type { Constant } from "../constant.js";
+
+/** A value as SQL, for building the DuckDB form of a function or a cast. */
+export interface Operand {
+  readonly sql: Sql;
+  readonly type: DataType;
+  /** If it is written out. */
+  readonly constant?: Constant;
+  /** It calls a udf or `rand()`. */
+  readonly isVolatile?: boolean;
+}
+
+/** Longer SQL is never repeated, or nested calls would grow exponentially. */
+const MAX_REPEATED_CHARS = 400;
+
+/**
+ * For SQL that mentions a value twice, as `CASE WHEN x > 0 THEN ln(x) END` does. A udf or `rand()` must still be
+ * computed once, so such a value becomes the parameter of a lambda over a list of one.
+ */
+export function once<const Values extends readonly Operand[]>(values: Values, build: (values: Values) => Sql): Sql {
+  const mustBeBound = ({ sql: text, isVolatile, constant }: Operand): boolean =>
+    constant === undefined && (isVolatile === true || text.length > MAX_REPEATED_CHARS);
+  // What is made from a bound value is of another length, so an inner parameter does not hide an outer one.
+  const bound = values.map((value, i) =>
+    mustBeBound(value) ? { sql: identifier(`#value${i}_${value.sql.length}`), type: value.type } : value,
+  );
+  return bound.reduce(
+    (body, name, i) => (name === values[i] ? body : sql`list_transform([${values[i]!}], lambda ${name}: ${body})[1]`),
+    build(bound as readonly Operand[] as Values),
+  );
+}
+
+export const ITEM = sql`"#item"`;
+
+/** The list of what `map` makes of each item. */
+export function eachItem(list: Operand, map: (item: Operand) => Sql): Sql {
+  const { item } = list.type as TypeOfKind<"array">;
+  return sql`list_transform(${list}, lambda ${ITEM}: ${map({ sql: ITEM, type: item })})`;
+}
+
+export function eachEntry(entries: Operand, map: (key: Operand, value: Operand) => Sql): Sql {
+  const { key, value } = entries.type as TypeOfKind<"map">;
+  const body = map({ sql: sql`${ITEM}['key']`, type: key }, { sql: sql`${ITEM}['value']`, type: value });
+  return sql`list_transform(map_entries(${entries}), lambda ${ITEM}: ${body})`;
+}
+
+export function fieldsOf(struct: Operand): Operand[] {
+  const { fields, form } = struct.type as TypeOfKind<"struct">;
+  return fields.map(({ name, type }, i) => ({
+    sql: form === "TUPLE" ? sql`struct_extract(${struct}, ${i + 1})` : sql`(${struct}).${identifier(name)}`,
+    type,
+  }));
+}
+
+export function unlessNull(inputs: readonly Operand[], result: Sql): Sql {
+  return inputs.reduce((inner, input) => sql`(CASE WHEN ${input} IS NOT NULL THEN ${inner} END)`, result);
+}

@@ -1,0 +1,198 @@
+import * as types from "../../../function/protocol/data-type.js";
+import { type DataType, type TypeOfKind, typeName } from "../../../function/protocol/data-type.js";
+import { joinSql, sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
+import { sparkType, unify, unifyForComparison, unifyWithPart } from "../coercion.js";
+import { listNames, nearestNames } from "../nearest-names.js";
+import { invalidQuery } from "../refusals.js";
+import { castTo, type TypedExpr } from "../typed-expr.js";
+import { A_BOOLEAN, result, scalar, type SqlFunction } from "./define.js";
+import { eachItem, fieldsOf, type Operand } from "./operand.js";
+import { ANY, asValue, BOOLEAN, rest, TEXT, text } from "./parameters.js";
+
+// What the methods of a Column call, apart from arithmetic.
+
+const VALUE = asValue(ANY);
+
+function comparison(operator: Sql): SqlFunction {
+  return scalar({
+    name: operator,
+    takes: [VALUE, VALUE],
+    returns: A_BOOLEAN,
+    unify: (args) => unifyForComparison(args, "A comparison"),
+    label: ([a, b]) => `(${a} ${operator} ${b})`,
+    sql: ([a, b]) => sql`(${a} ${operator} ${b})`,
+  });
+}
+
+/** The analyser gathers a chain of these into one call. */
+function connective(operator: Sql): SqlFunction {
+  return scalar({
+    name: operator,
+    takes: [rest(asValue(BOOLEAN))],
+    returns: A_BOOLEAN,
+    label: (args) => `(${args.join(` ${operator} `)})`,
+    sql: (args) =>
+      sql`(${joinSql(
+        args.map((arg) => arg.sql),
+        sql` ${operator} `,
+      )})`,
+  });
+}
+
+function nullTest(test: Sql): SqlFunction {
+  return scalar({
+    name: test,
+    takes: [VALUE],
+    returns: A_BOOLEAN,
+    label: ([x]) => `(${x} ${test})`,
+    sql: ([x]) => sql`(${x} ${test})`,
+  });
+}
+
+function textTest(name: string, build: (x: Operand, other: Operand) => Sql): SqlFunction {
+  return scalar({
+    name,
+    takes: [asValue(TEXT), asValue(TEXT)],
+    returns: A_BOOLEAN,
+    sql: ([x, other]) => build(x, other),
+  });
+}
+
+export const OPERATORS = {
+  "=": comparison(sql`=`),
+  "<=>": comparison(sql`IS NOT DISTINCT FROM`),
+  ">": comparison(sql`>`),
+  ">=": comparison(sql`>=`),
+  "<": comparison(sql`<`),
+  "<=": comparison(sql`<=`),
+  and: connective(sql`AND`),
+  or: connective(sql`OR`),
+  "is not null": nullTest(sql`IS NOT NULL`),
+
+  between: scalar({
+    name: "between",
+    takes: [VALUE, VALUE, VALUE],
+    returns: A_BOOLEAN,
+    unify: (args) => unifyForComparison(args, "between()"),
+    sql: ([x, low, high]) => sql`(${x} BETWEEN ${low} AND ${high})`,
+  }),
+
+  in: scalar({
+    name: "IN",
+    takes: [VALUE, rest(VALUE)],
+    returns: A_BOOLEAN,
+    unify: (args) => unifyForComparison(args, "isin()"),
+    label: ([x, ...items]) => `(${x} IN (${items.join(", ")}))`,
+    sql: ([x, ...items]) => (items.length === 0 ? sql`false` : sql`(${x} IN (${items}))`),
+  }),
+
+  contains: textTest("contains", (x, part) => sql`contains(${x}, ${part})`),
+  startsWith: textTest("startswith", (x, prefix) => sql`starts_with(${x}, ${prefix})`),
+  endsWith: textTest("endswith", (x, suffix) => sql`ends_with(${x}, ${suffix})`),
+  like: textTest("like", (x, pattern) => sql`(${x} LIKE ${pattern} ESCAPE '\\')`),
+  ilike: textTest("ilike", (x, pattern) => sql`(${x} ILIKE ${pattern} ESCAPE '\\')`),
+  rlike: textTest("rlike", (x, pattern) => sql`regexp_matches(${x}, ${pattern})`),
+
+  /** A condition and its value, then the next, and perhaps last the value for when none holds. */
+  case: scalar({
+    name: "CASE",
+    takes: [rest(VALUE)],
+    returns: result("unknown", (args) => args.at(-1)!.type),
+    unify(args) {
+      const isCondition = (i: number): boolean => i % 2 === 0 && i < args.length - 1;
+      const values = unify(
+        args.filter((_, i) => !isCondition(i)),
+        "when()",
+      );
+      return args.map((arg, i) => (isCondition(i) ? asCondition(arg, "A condition of when()") : values[i >> 1]!));
+    },
+    label: (args) => `CASE ${args.map((arg, i) => `${caseKeyword(i, args.length)} ${arg}`).join(" ")} END`,
+    sql: (args) =>
+      sql`(CASE ${joinSql(
+        args.map((arg, i) => sql`${caseKeyword(i, args.length)} ${arg}`),
+        sql` `,
+      )} END)`,
+  }),
+
+  /** An array's item counting from 0, a map's value, or a struct's field. */
+  item: scalar({
+    name: "item",
+    takes: [VALUE, VALUE],
+    returns: result("unknown", ([from, key]) => partType(from!.type, key!)),
+    repeats: true,
+    unify: ([from, key]) => withKey(from!, key!),
+    label: ([from, key]) => `${from}[${key}]`,
+    sql: ([from, key]) => partOf(from, key),
+  }),
+
+  field: scalar({
+    name: "field",
+    takes: [VALUE, text()],
+    returns: result("unknown", ([from, key]) => partType(from!.type, key!)),
+    unify: ([from, key]) => withKey(from!, key!),
+    label: ([from, key]) => `${from}.${key}`,
+    sql: ([from, key]) => partOf(from, key),
+  }),
+};
+
+/** DuckDB would take any number for a truth value. */
+export function asCondition(expr: TypedExpr, what: string): TypedExpr {
+  if (expr.type.kind === "boolean" || expr.type.kind === "null") return castTo(expr, types.BOOLEAN);
+  throw invalidQuery(`${what} is a ${typeName(expr.type)}, not a boolean. Compare it with something.`);
+}
+
+function caseKeyword(position: number, count: number): Sql {
+  return position % 2 === 1 ? sql`THEN` : position === count - 1 ? sql`ELSE` : sql`WHEN`;
+}
+
+/** Casts a collection and a key to suit each other. */
+export function withKey(given: TypedExpr, key: TypedExpr): TypedExpr[] {
+  const from = castTo(given, sparkType(given.type));
+  const { type } = from;
+  if (type.kind === "map") {
+    const wanted = unifyWithPart(type.key, key, "A map's key");
+    return [castTo(from, types.mapOf(wanted.type, type.value)), wanted];
+  }
+  return type.kind === "array" && !namesField(type, key.type) ? [from, castTo(key, types.BIGINT)] : [from, key];
+}
+
+/** A field of an array of structs is the array of that field. */
+function namesField(array: TypeOfKind<"array">, key: DataType): boolean {
+  return key.kind === "string" && types.isNested(array.item);
+}
+
+function partType(from: DataType, key: TypedExpr): DataType {
+  if (from.kind === "map") return from.value;
+  if (from.kind === "array") return namesField(from, key.type) ? types.arrayOf(partType(from.item, key)) : from.item;
+  if (from.kind !== "struct")
+    throw invalidQuery(`A ${typeName(from)} has no items or fields. Use an array, a map or a struct.`);
+  return from.fields[fieldPosition(from, key.kind === "constant" ? key.value : undefined)]!.type;
+}
+
+function fieldPosition({ fields }: TypeOfKind<"struct">, name: unknown): number {
+  if (typeof name !== "string") throw invalidQuery("A struct's field is chosen by its name, as in getField(name).");
+  const position = fields.findIndex((field) => field.name.toLowerCase() === name.toLowerCase());
+  if (position >= 0) return position;
+  const nearest = listNames(
+    nearestNames(
+      name,
+      fields.map((field) => field.name),
+    ),
+  );
+  throw invalidQuery(`There is no field ${JSON.stringify(name)}. Nearest: ${nearest}.`);
+}
+
+export function partOf(from: Operand, key: Operand): Sql {
+  const { type } = from;
+  if (type.kind === "map") return sql`map_extract_value(${from}, ${key})`;
+  if (type.kind === "struct") return fieldsOf(from)[fieldPosition(type, key.constant)]!.sql;
+  if (key.type.kind === "string") return eachItem(from, (item) => partOf(item, key));
+  return checkedItem(from, key, sql`${key} < 0 OR ${key} >= len(${from})`, sql`${key} + 1`);
+}
+
+/** The item at DuckDB's `position`, or an error where DuckDB would give null. */
+export function checkedItem(list: Operand, index: Operand, isOutside: Sql, position: Sql): Sql {
+  const advice = stringLiteral(" items. F.get gives null instead.");
+  const refusal = sql`error('The index ' || ${index} || ' is outside an array of ' || len(${list}) || ${advice})`;
+  return sql`(CASE WHEN ${isOutside} THEN ${refusal} ELSE list_extract(${list}, ${position}) END)`;
+}

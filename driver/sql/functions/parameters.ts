@@ -1,0 +1,112 @@
+import * as types from "../../../function/protocol/data-type.js";
+import type { DataType } from "../../../function/protocol/data-type.js";
+import { checkedCast, sparkType } from "../coercion.js";
+import type { Value } from "../constant.js";
+import { checkInteger, invalidArgument } from "../refusals.js";
+import { castTo, type TypedExpr } from "../typed-expr.js";
+
+/** What a caller passes. To a `column` a string is a column's name, and to a `value` it is text. The rest are constants. */
+export type Form = "column" | "columnOrNumber" | "value" | "lambda" | "integer" | "text" | "flag" | "fractions";
+
+export interface Parameter<F extends Form = Form, Count extends string = "one" | "optional" | "defaulted" | "rest"> {
+  readonly form: F;
+  readonly count: Count;
+  /** Such as "a number", for the error when `coerce` gives nothing. */
+  readonly expects: string;
+  /** Casts an argument to the type that the function needs, as Spark does. */
+  readonly coerce: (arg: TypedExpr) => TypedExpr | undefined;
+  /** Refuses a constant that the function cannot take. */
+  readonly check?: (call: string, value: unknown) => void;
+  readonly fallback?: Value;
+}
+
+type Column = Parameter<"column", "one">;
+
+function column(expects: string, coerce: Parameter["coerce"]): Column {
+  return { form: "column", count: "one", expects, coerce };
+}
+
+function castingTo(type: DataType): Column {
+  return column(`a ${types.typeName(type)}`, (arg) => checkedCast(arg, type, "implicit"));
+}
+
+/** Takes some types as they are. Text and a bare null become `otherwise`. */
+function accepting(expects: string, accepts: (type: DataType) => boolean, otherwise: DataType): Column {
+  return column(expects, (arg) => {
+    const type = sparkType(arg.type);
+    if (accepts(type)) return castTo(arg, type);
+    return type.kind === "null" || (type.kind === "string" && !types.isNested(otherwise))
+      ? castTo(arg, otherwise)
+      : undefined;
+  });
+}
+
+export const ANY = column("a value", (arg) => arg);
+export const TEXT = castingTo(types.STRING);
+export const INT = castingTo(types.INT);
+export const BIGINT = castingTo(types.BIGINT);
+export const DOUBLE = castingTo(types.DOUBLE);
+export const DATE = castingTo(types.DATE);
+export const TIMESTAMP = castingTo(types.TIMESTAMP);
+export const BOOLEAN = accepting("a boolean", ({ kind }) => kind === "boolean", types.BOOLEAN);
+export const NUMBER = accepting("a number", types.isNumeric, types.DOUBLE);
+export const AMOUNT = accepting("a number", (type) => types.isNumeric(type) || type.kind === "interval", types.DOUBLE);
+export const ARRAY = accepting("an array", ({ kind }) => kind === "array", types.arrayOf(types.NULL));
+export const MAP = accepting("a map", ({ kind }) => kind === "map", types.mapOf(types.NULL, types.NULL));
+export const ARRAY_OR_MAP = column("an array or a map", (arg) => ARRAY.coerce(arg) ?? MAP.coerce(arg));
+export const TEXT_OR_BYTES = column("text", (arg) => (arg.type.kind === "binary" ? arg : TEXT.coerce(arg)));
+
+/** What the clock shows: for an instant, in the context's time zone. */
+export const CLOCK = column("a timestamp", (arg) => {
+  const isClock = ["date", "timestamp_ntz"].includes(sparkType(arg.type).kind);
+  return castTo(isClock ? arg : TIMESTAMP.coerce(arg)!, types.TIMESTAMP_NTZ);
+});
+
+export const LAMBDA: Parameter<"lambda", "one"> = { ...ANY, form: "lambda" };
+
+export const orNumber = (parameter: Column): Parameter<"columnOrNumber", "one"> => ({
+  ...parameter,
+  form: "columnOrNumber",
+});
+export const asValue = (parameter: Column): Parameter<"value", "one"> => ({ ...parameter, form: "value" });
+
+export const optional = <F extends Form>(parameter: Parameter<F>): Parameter<F, "optional"> => ({
+  ...parameter,
+  count: "optional",
+});
+export const rest = <F extends Form>(parameter: Parameter<F>): Parameter<F, "rest"> => ({
+  ...parameter,
+  count: "rest",
+});
+
+export function defaulted<F extends Form>(parameter: Parameter<F>, fallback: Value): Parameter<F, "defaulted"> {
+  return { ...parameter, count: "defaulted", fallback };
+}
+
+function constantOf<F extends Form>(form: F, check: NonNullable<Parameter["check"]>): Parameter<F, "one"> {
+  return { ...ANY, form, check };
+}
+
+export function integer(least?: number, check?: (call: string, value: number) => void): Parameter<"integer", "one"> {
+  return constantOf("integer", (call, value) => {
+    checkInteger(call, value as number, least);
+    check?.(call, value as number);
+  });
+}
+
+export function text(check?: (call: string, value: string) => unknown): Parameter<"text", "one"> {
+  return constantOf("text", (call, value) => {
+    if (typeof value !== "string") throw invalidArgument(call, "text here", value);
+    check?.(call, value);
+  });
+}
+
+export const FLAG = constantOf("flag", (call, value) => {
+  if (typeof value !== "boolean") throw invalidArgument(call, "true or false", value);
+});
+
+export const FRACTIONS = constantOf("fractions", (call, value) => {
+  const list = [value].flat();
+  if (list.length > 0 && list.every((each) => typeof each === "number" && each >= 0 && each <= 1)) return;
+  throw invalidArgument(call, "fractions from 0 to 1", value);
+});

@@ -1,0 +1,27 @@
+import { sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
+
+// Between instants and what clocks show. Each function may mention its argument several times.
+
+/** DuckDB's own conversions take fifteen times as long, even in UTC. They are left the infinities, which have no epoch. */
+export const utcClock = (instant: Sql): Sql =>
+  sql`coalesce(make_timestamp(epoch_us(${instant})), timezone('UTC', ${instant}))`;
+export const utcInstant = (clock: Sql): Sql =>
+  sql`coalesce(make_timestamptz(epoch_us(${clock})), timezone('UTC', ${clock}))`;
+
+/** `zone` is a name, or SQL that gives one. */
+export function clockAt(instant: Sql, zone: string | { readonly sql: Sql }): Sql {
+  return zone === "UTC" ? utcClock(instant) : sql`timezone(${zoneSql(zone)}, ${instant})`;
+}
+
+/** When clocks go back, they show some times twice. Spark takes the first, and DuckDB the second. */
+export function instantAt(clock: Sql, zone: string | { readonly sql: Sql }): Sql {
+  if (zone === "UTC") return utcInstant(clock);
+  const place = zoneSql(zone);
+  const byOldOffset = sql`(timezone(${place}, ${clock} - to_hours(24)) + to_hours(24))`;
+  return sql`(CASE WHEN timezone(${place}, ${byOldOffset}) = ${clock} THEN ${byOldOffset}
+    ELSE timezone(${place}, ${clock}) END)`;
+}
+
+function zoneSql(zone: string | { readonly sql: Sql }): Sql {
+  return typeof zone === "string" ? stringLiteral(zone) : zone.sql;
+}

@@ -1,0 +1,39 @@
+import type { Expr } from "./expr.js";
+import { functionNamed } from "./functions/registry.js";
+
+/** A shared expression can be exponentially long when written out. */
+const MAX_NODES = 500;
+
+/** What Spark calls the column that an expression makes, such as `round(price, 2)`. */
+export function labelOf(root: Expr): string {
+  let nodes = 0;
+  function label(expr: Expr): string {
+    if (++nodes > MAX_NODES) return "...";
+    switch (expr.kind) {
+      case "column":
+        return expr.name;
+      case "literal":
+        return expr.label;
+      case "text":
+        return expr.text;
+      case "call": {
+        const [fn, args] = [functionNamed(expr.name), expr.args.map(label)];
+        return fn.label?.(args) ?? `${fn.name}(${args.join(", ")})`;
+      }
+      case "udf":
+        return `${expr.udf.name}(${expr.args.map(label).join(", ")})`;
+      case "window":
+        return `${label(expr.of)} OVER (...)`;
+      case "lambda":
+        return `x -> ${label(expr.body)}`;
+      case "variable":
+        return "x";
+      case "alias":
+        return expr.names[0]!;
+      case "cast":
+      case "sort":
+        return label(expr.of);
+    }
+  }
+  return label(root);
+}

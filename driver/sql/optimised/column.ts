@@ -1,0 +1,74 @@
+import { type Field, isNested } from "../../../function/protocol/data-type.js";
+import { identifier, sql, type Sql } from "../../../function/protocol/sql-text.js";
+
+/** A value that flows through a plan. It keeps its identity, and its name in SQL, in every stage that carries it. */
+export interface Column {
+  /** Such as `#12`. */
+  readonly key: string;
+  readonly sql: Sql;
+  /** What `explain()` calls it. A computed column takes the user's alias once that is known. */
+  label: string;
+  readonly isComputed: boolean;
+  /** Of one value, on average. It is a guess until a stage has written the column. */
+  widthBytes: number;
+}
+
+export const NUMBER_BYTES = 8;
+
+let columns = 0;
+
+export function newColumn(label: string, widthBytes: number, isComputed = false): Column {
+  const key = `#${columns++}`;
+  return { key, sql: identifier(key), label, isComputed, widthBytes };
+}
+
+/** The same values, read a second time. */
+export function copyOf({ label, widthBytes, isComputed }: Column): Column {
+  return newColumn(label, widthBytes, isComputed);
+}
+
+/** Passes on what has been measured of some columns to their copies. */
+export function copyWidths(from: readonly Column[], to: readonly Column[]): void {
+  to.forEach((column, i) => (column.widthBytes = from[i]!.widthBytes));
+}
+
+export function typicalWidthBytes({ type }: Field): number {
+  if (isNested(type)) return 64;
+  switch (type.kind) {
+    case "string":
+    case "binary":
+    case "duckdb":
+      return 24;
+    case "integer":
+    case "float":
+      return Math.max(4, type.bits / 8);
+    case "interval":
+      return 16;
+    case "boolean":
+    case "date":
+      return 4;
+    default:
+      return NUMBER_BYTES;
+  }
+}
+
+export function rowWidthBytes(columns: readonly Column[]): number {
+  return columns.reduce((total, { widthBytes }) => total + widthBytes, 0);
+}
+
+export function distinctColumns(...lists: readonly (readonly Column[])[]): Column[] {
+  return [...new Set(lists.flat())];
+}
+
+export function namesOf(columns: readonly Column[]): Sql[] {
+  return columns.map((column) => column.sql);
+}
+
+/** SQL cannot select nothing, yet rows without columns still count. */
+export function selectList(items: readonly Sql[]): readonly Sql[] {
+  return items.length > 0 ? items : [sql`true AS present`];
+}
+
+export function labelsOf(columns: readonly Column[]): string {
+  return columns.map(({ label }) => label).join(", ");
+}

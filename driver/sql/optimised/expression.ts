@@ -1,0 +1,29 @@
+import type { Sql } from "../../../function/protocol/sql-text.js";
+import type { Column } from "./column.js";
+
+/** An expression that has been through the optimiser. */
+export interface Expression {
+  readonly sql: Sql;
+  readonly columns: readonly Column[];
+  /** The column that it is, if it is no more than that. */
+  readonly column: Column | undefined;
+  /** The names of those that it calls. */
+  readonly udfs: readonly string[];
+  /** It calls a udf, or a function such as `random()`. */
+  readonly isVolatile: boolean;
+  /** For people to read: short, in the user's column names, and without the optimiser's casts. */
+  describe(): string;
+}
+
+export interface Computed {
+  readonly column: Column;
+  readonly expression: Expression;
+}
+
+export function columnsIn(expressions: readonly Expression[]): Column[] {
+  return expressions.flatMap(({ columns }) => columns);
+}
+
+export function udfsIn(expressions: readonly Partial<Pick<Expression, "udfs">>[]): string[] {
+  return expressions.flatMap(({ udfs = [] }) => udfs);
+}

@@ -1,0 +1,172 @@
+import type { Field } from "../../../function/protocol/data-type.js";
+import type { Sql } from "../../../function/protocol/sql-text.js";
+import type { FileTable, ScanFilter } from "../../files/file-table.js";
+import type { Collations } from "../duckdb/column-collations.js";
+import type { Source } from "../source.js";
+import type { Column } from "./column.js";
+import type { Computed, Expression } from "./expression.js";
+
+/** What DuckDB's optimiser makes of a query, with nothing yet said about where it runs. `columns` are what a node hands on, each once. */
+export type OptimisedPlan = { readonly columns: readonly Column[] } & (
+  | {
+      readonly kind: "scan";
+      readonly source: ScannedSource;
+      /** One for each of the source's fields. */
+      readonly outputs: readonly Column[];
+      /** Only a way to read less: a filter above applies them. */
+      readonly filters: readonly ScanFilter[];
+    }
+  | { readonly kind: "filter"; readonly input: OptimisedPlan; readonly conditions: readonly Expression[] }
+  | { readonly kind: "project"; readonly input: OptimisedPlan; readonly computed: readonly Computed[] }
+  /** A projection with `unnest`, which changes the number of rows. */
+  | { readonly kind: "explode"; readonly input: OptimisedPlan; readonly computed: readonly Computed[] }
+  | {
+      readonly kind: "window";
+      readonly input: OptimisedPlan;
+      /** Every one of `computed` is partitioned by at least these. */
+      readonly keys: readonly Column[];
+      readonly computed: readonly Computed[];
+    }
+  | {
+      readonly kind: "aggregate";
+      readonly input: OptimisedPlan;
+      readonly keys: readonly Column[];
+      /** For a rollup, a cube or other grouping sets. */
+      readonly sets: readonly (readonly Column[])[] | undefined;
+      readonly calls: readonly AggregateCall[];
+      /** Calls of `GROUPING`. */
+      readonly groupings: readonly Computed[];
+    }
+  /** The first row, by `order`, of each key. */
+  | {
+      readonly kind: "distinct";
+      readonly input: OptimisedPlan;
+      readonly keys: readonly Column[];
+      readonly order: Order;
+    }
+  | {
+      readonly kind: "join";
+      readonly type: OptimisedJoinType;
+      readonly left: OptimisedPlan;
+      readonly right: OptimisedPlan;
+      readonly keys: readonly JoinKey[];
+      readonly otherConditions: readonly Expression[];
+      /** The result of a `mark` join. */
+      readonly mark: Column | undefined;
+    }
+  | { readonly kind: "union"; readonly inputs: readonly OptimisedTable[] }
+  | {
+      readonly kind: "setOperation";
+      /** INTERSECT or EXCEPT, perhaps with ALL. */
+      readonly operator: Sql;
+      readonly inputs: readonly OptimisedTable[];
+      readonly outputs: readonly Column[];
+    }
+  | { readonly kind: "sort"; readonly input: OptimisedPlan; readonly order: Order }
+  | {
+      readonly kind: "limit";
+      readonly input: OptimisedPlan;
+      readonly order: Order;
+      readonly rows: number | undefined;
+      readonly offset: number;
+    }
+  | {
+      readonly kind: "sample";
+      readonly input: OptimisedPlan;
+      readonly share: number;
+      readonly seed: number | undefined;
+    }
+  | { readonly kind: "broadcastHint"; readonly input: OptimisedPlan }
+  | {
+      readonly kind: "repartition";
+      readonly input: OptimisedPlan;
+      readonly partitions: number | undefined;
+      readonly keys: readonly Column[];
+    }
+  /** One reading of a CTE. All readings of it hold the same `table` object. */
+  | { readonly kind: "cte"; readonly table: OptimisedTable; readonly outputs: readonly Column[] }
+  | {
+      /** SQL that no rule covers. It reads each input under its name. */
+      readonly kind: "opaque";
+      readonly label: string;
+      readonly select: Pick<Expression, "sql" | "udfs">;
+      readonly inputs: readonly OpaqueInput[];
+      readonly outputs: readonly Column[];
+      readonly estimatedRows: number;
+    }
+);
+
+export type OptimisedOf<K extends OptimisedPlan["kind"]> = Extract<OptimisedPlan, { kind: K }>;
+
+/** A plan's columns by position, as SQL sees them. One column may be in several places. */
+export interface OptimisedTable {
+  readonly plan: OptimisedPlan;
+  readonly outputs: readonly Column[];
+}
+
+export interface OpaqueInput extends OptimisedTable {
+  readonly name: Sql;
+  /** Stored columns have none. An optimised query spells them out itself, but one that runs as written needs them back. */
+  readonly collations: Collations;
+}
+
+export type ScannedSource = { readonly fields: readonly Field[]; readonly widthsBytes: readonly number[] } & (
+  { readonly kind: "files"; readonly files: FileTable } | { readonly kind: "stored"; readonly source: StoredSource }
+);
+
+/** A source whose rows reach tasks through the store. */
+export type StoredSource = Extract<Source, { kind: "rows" | "partitions" | "cache" }>;
+
+export interface AggregateCall extends Computed {
+  readonly name: string;
+  readonly arguments: readonly Expression[];
+  readonly filter: Expression | undefined;
+  readonly isDistinct: boolean;
+  readonly isOrdered: boolean;
+}
+
+export type Order = readonly {
+  readonly column: Column;
+  /** Such as `DESC NULLS LAST`. */
+  readonly direction: Sql;
+  /** Text whose collation has been applied already. */
+  readonly isBinary: boolean;
+}[];
+
+/**
+ * `mark` adds to each left row whether it is IN the right side. `single` is a left join that fails on a second match,
+ * for a scalar subquery.
+ */
+export type OptimisedJoinType =
+  "inner" | "left" | "right" | "full" | "semi" | "anti" | "mark" | "single" | "asof inner" | "asof left";
+
+/** Both columns have one type, because the optimiser's casts are part of them. Hashes of different types differ. */
+export interface JoinKey {
+  readonly left: Column;
+  readonly right: Column;
+  readonly matchesNulls: boolean;
+}
+
+function childrenOf(plan: OptimisedPlan): readonly OptimisedPlan[] {
+  switch (plan.kind) {
+    case "scan":
+      return [];
+    case "join":
+      return [plan.left, plan.right];
+    case "cte":
+      return [plan.table.plan];
+    case "union":
+    case "setOperation":
+    case "opaque":
+      return plan.inputs.map((input) => input.plan);
+    default:
+      return [plan.input];
+  }
+}
+
+/** Every node, once. */
+export function nodesOf(plan: OptimisedPlan): OptimisedPlan[] {
+  const nodes = new Set([plan]);
+  for (const node of nodes) for (const child of childrenOf(node)) nodes.add(child);
+  return [...nodes];
+}
