@@ -4,6 +4,7 @@ import { DataFrameReader } from "../../driver/dataframe/reader.js";
 import type { FileTable, ScanFilter } from "../../driver/files/file-table.js";
 import { openTextScan } from "../../function/formats/open-text-scan.js";
 import { runFilesTask } from "../../function/formats/run-files-task.js";
+import { typeName } from "../../function/protocol/data-type.js";
 import { emptyMetrics } from "../../function/protocol/messages.js";
 import { openSession } from "../../function/sql/duckdb.js";
 import type { Place } from "./places.js";
@@ -57,7 +58,7 @@ export function readerOn(disk: Place, kind: "csv" | "json") {
         );
       }
       scan.checkBadRows?.(task.metrics.badRows);
-      const schema = table.fields.map(({ name, type }) => `${name} ${type}`).join(", ");
+      const schema = table.fields.map(({ name, type }) => `${name} ${typeName(type)}`).join(", ");
       return { schema, rows, tasks: scan.splits.length, metrics: task.metrics };
     } finally {
       session.close();

@@ -14,7 +14,7 @@ import {
   BOOLEAN,
   defaulted,
   DOUBLE,
-  FLAG,
+  flag,
   FRACTIONS,
   integer,
   NUMBER,
@@ -56,7 +56,7 @@ const connective = (name: Sql) =>
 const atEnd = (name: Sql, skipping: (x: Operand) => Sql) =>
   aggregate({
     name,
-    takes: [ANY, defaulted(FLAG, false)],
+    takes: [ANY, defaulted(flag("ignoreNulls"), false)],
     returns: AS_FIRST,
     label: ([x]) => `${name}(${x})`,
     sql([x, { constant: ignoresNulls }], { over }) {

@@ -130,7 +130,7 @@ export const ARRAYS = {
   /** Ascending, unless it is given `false`. Nulls are the least. */
   sortArray: scalar({
     name: "sort_array",
-    takes: [ARRAY, defaulted(take.FLAG, true)],
+    takes: [ARRAY, defaulted(take.flag("ascending"), true)],
     returns: AS_FIRST,
     sql: ([x, ascending]) =>
       sql`list_sort(${x}, ${ascending.constant ? sql`'ASC', 'NULLS FIRST'` : sql`'DESC', 'NULLS LAST'`})`,

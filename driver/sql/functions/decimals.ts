@@ -1,5 +1,5 @@
 import { decimalOf, MAX_PRECISION, typeSql } from "../../../function/protocol/data-type.js";
-import { sql, type Sql, trustedSql } from "../../../function/protocol/sql-text.js";
+import { sql, type Sql, stringLiteral, trustedSql } from "../../../function/protocol/sql-text.js";
 import { type Decimal, wholeDigits } from "../coercion.js";
 import type { Operand } from "./operand.js";
 
@@ -92,7 +92,7 @@ function magnitude(operand: Operand): Sql {
 /** The decimal with these digits, and the sign of a product or a quotient of `a` and `b`. */
 function withSignOf(a: Operand, b: Operand, digits: Sql, result: Decimal): Sql {
   const signed = sql`CAST(${digits} AS HUGEINT) * sign(${a}) * sign(${b})`;
-  const lastPlace = sql`CAST('1e-${result.scale}' AS ${typeSql(decimalOf(Math.max(1, result.scale), result.scale))})`;
+  const lastPlace = sql`CAST(${stringLiteral(`0.${"1".padStart(result.scale, "0")}`)} AS DECIMAL(${result.scale},${result.scale}))`;
   const whole = sql`CAST(${signed} AS DECIMAL(${MAX_PRECISION},0))`;
   return wholeDigits(result) === result.precision ? whole : sql`(${whole} * ${lastPlace})`;
 }

@@ -1,5 +1,6 @@
 import * as types from "../../../function/protocol/data-type.js";
 import type { DataType } from "../../../function/protocol/data-type.js";
+import { checkFlag } from "../../check-argument.js";
 import { checkedCast, sparkType } from "../coercion.js";
 import type { Value } from "../constant.js";
 import { checkInteger, invalidArgument } from "../refusals.js";
@@ -101,9 +102,7 @@ export function text(check?: (call: string, value: string) => unknown): Paramete
   });
 }
 
-export const FLAG = constantOf("flag", (call, value) => {
-  if (typeof value !== "boolean") throw invalidArgument(call, "true or false", value);
-});
+export const flag = (name: string): Parameter<"flag", "one"> => constantOf("flag", (_call, value) => checkFlag(name, value));
 
 export const FRACTIONS = constantOf("fractions", (call, value) => {
   const list = [value].flat();

@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parseSchema } from "../../../driver/sql/parse-type.js";
+import { typeName } from "../../../function/protocol/data-type.js";
 import { failureOf, useContext } from "../../support/context.js";
 
 const context = useContext();
@@ -79,8 +80,8 @@ describe("createDataFrame", () => {
 
   test("a schema may be in Spark's spelling or DuckDB's", () => {
     const fields = parseSchema("`a b`: array<struct<x:short, `y`:map<string,decimal(5)>>> NOT NULL, é varchar(9)[]");
-    expect(spelled(fields)).toBe('a b STRUCT("x" SMALLINT, "y" MAP(VARCHAR, DECIMAL(5,0)))[], é VARCHAR[]');
-    expect(parseSchema(`"a b" ${fields[0].type}`)).toEqual([fields[0]]);
+    expect(spelled(fields.map(({ name, type }) => ({ name, type: typeName(type) })))).toBe('a b STRUCT("x" SMALLINT, "y" MAP(VARCHAR, DECIMAL(5,0)))[], é VARCHAR[]');
+    expect(parseSchema(`"a b" ${typeName(fields[0].type)}`)).toEqual([{ ...fields[0], isNotNull: false }]);
   });
 });
 

@@ -14,9 +14,9 @@ const ROWS = `
     (4, ' x ', 4, NULL, NULL, NULL, '')
   ) AS t(id, note, ratio, "day", moment, ok, k)`;
 const SCHEMA = "id bigint, note string, ratio double, day date, moment timestamp, ok boolean, k string";
-const AS_TEXT = ["id", "note", "ratio", '"day"', "moment", "ok", "k"].map(
-  (name) => `CAST(${name} AS VARCHAR) AS ${name}`,
-);
+const AS_TEXT = ["id", "note", "ratio", '"day"', "ok", "k"]
+  .map((name) => `CAST(${name} AS VARCHAR) AS ${name}`)
+  .concat("CAST(epoch_us(moment) AS VARCHAR) AS moment");
 
 async function inDuckDb(query: string) {
   const session = await openSession();

@@ -110,7 +110,7 @@ test.each(["[s COLLATE nocase]", "{'n': 1, 'texts': [row(s, s COLLATE nocase)]}"
       words.selectExpr(`${nested} AS c`).repartition(2),
       words.selectExpr(`${nested} AS c`).cache(),
     ]) {
-      await expect(marked.count()).rejects.toMatchObject({
+      await expect(marked.distinct().count()).rejects.toMatchObject({
         code: "INVALID_QUERY",
         message: expect.stringContaining('cannot keep the collation inside "c"'),
       });

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseSchema } from "../../../driver/sql/parse-type.js";
+import { typeSql } from "../../../function/protocol/data-type.js";
 import { appendRows } from "../../../function/protocol/sql-values/append-rows.js";
 import { openSession, type SqlSession } from "../../../function/sql/duckdb.js";
 import { readRows } from "../../support/plain-duckdb.js";
@@ -13,7 +14,7 @@ const query = (text: string, integers?: "bigint") => readRows(session.connection
 
 async function roundTrip(schema: string, rows: unknown[], select = "*") {
   const fields = parseSchema(schema);
-  await session.connection.run(`CREATE OR REPLACE TEMP TABLE t (${fields.map(({ type }, i) => `c${i} ${type}`)})`);
+  await session.connection.run(`CREATE OR REPLACE TEMP TABLE t (${fields.map(({ type }, i) => `c${i} ${typeSql(type)}`)})`);
   await appendRows(session.connection, "t", fields, rows);
   return query(`SELECT ${select} FROM t`);
 }
@@ -98,8 +99,8 @@ describe("appending", () => {
     expect(
       await roundTrip("a decimal(38,9), b decimal(4,2), c date, d timestamp", rows, "COLUMNS(*)::VARCHAR"),
     ).toEqual([
-      ["12345678901234567890.123456789", "1.01", "2024-02-29", "2024-01-01 08:00:00.123456"],
-      ["-0.000000100", "-2.00", "1969-12-31", "2024-01-01 10:00:00"],
+      ["12345678901234567890.123456789", "1.01", "2024-02-29", "2024-01-01 08:00:00.123456+00"],
+      ["-0.000000100", "-2.00", "1969-12-31", "2024-01-01 10:00:00+00"],
     ]);
   });
 
