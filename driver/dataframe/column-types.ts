@@ -180,7 +180,7 @@ type AsColumn<F extends Form, A> = F extends "column" | "columnOrNumber"
 type Columns<Takes extends readonly Parameter[], Args> = { [I in keyof Args]: AsColumn<FormAt<Takes, I>, Args[I]> };
 type Types<Args> = { [I in keyof Args]: TypeOf<Args[I]> };
 type Any<Args> = Args extends readonly (infer Each)[] ? Each : never;
-type EveryOther<Args> = Args extends readonly [infer First, unknown?, ...infer Others]
+type EveryOther<Args> = Args extends readonly [infer First, unknown, ...infer Others]
   ? First | EveryOther<Others>
   : Any<Args>;
 type Tail<Args> = Args extends readonly [unknown, ...infer Others] ? Others : Args;

@@ -48,10 +48,11 @@ type Condition<R, C> = C extends string ? C : Checked<R, C>;
 
 /** Both sides must have a name, and either may have what a condition reads. */
 type JoinOn<L, R, On> = On extends string
-  ? Checked<L, On> & Checked<R, On>
+  ? JoinKey<L, R, On>
   : On extends readonly string[]
-    ? AllChecked<L, On> & AllChecked<R, On>
+    ? { [I in keyof On]: JoinKey<L, R, On[I]> }
     : Checked<Rows.BothRows<L, R>, On>;
+type JoinKey<L, R, Name> = Checked<L, Name, Rows.AbsentFrom<L, Name> | Rows.AbsentFrom<R, Name>>;
 type JoinKeys<On> = On extends string ? On : On extends readonly string[] ? On[number] : never;
 
 /** After an outer join, the column may be null although it never was in this DataFrame. */

@@ -24,10 +24,11 @@ type Missing<R, Names> = Names extends keyof R | `${string}${"." | "*" | "`"}${s
       ? Names & string
       : never;
 
+/** What `C` reads and the row lacks. */
+export type AbsentFrom<R, C> = IsLoose<R> extends true ? never : Missing<R, UsesOfNamed<C>>;
+
 /** A Column or a name if the row has all that it reads, and otherwise the error that the compiler shows. */
-export type Checked<R, C, Absent extends string = IsLoose<R> extends true ? never : Missing<R, UsesOfNamed<C>>> = [
-  Absent,
-] extends [never]
+export type Checked<R, C, Absent extends string = AbsentFrom<R, C>> = [Absent] extends [never]
   ? C
   : `There is no column ${Absent}`;
 

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { emptyTask, launchRate } from "./overheads.js";
+import { planFrames, smallFrames } from "./plan-frames.js";
 import { planRdds } from "./plan-rdds.js";
 import { megabytes, round, runMeasured } from "./run-measured.js";
 import { SCENARIOS } from "./simulation/simulate.js";
@@ -62,6 +63,8 @@ const BENCHMARKS = {
   launch: () => launchRate(options.runs),
   closures: async () => (await import("./closures.js")).benchClosures(),
   "plan-rdds": () => planRdds(options.runs),
+  "plan-frames": () => planFrames(options.runs),
+  "small-frames": () => smallFrames(options),
   simulation: simulations,
   localstack: async () => (await import("./on-localstack.js")).onLocalStack(options),
 };

@@ -1,5 +1,5 @@
 import { INT, isNumeric, isTimestamp, NULL, sameType } from "../../../function/protocol/data-type.js";
-import { castStandIn } from "../coercion.js";
+import { castStandIn, isMoment } from "../coercion.js";
 import type { ExprOf } from "../expr.js";
 import { call } from "../functions/registry.js";
 import type { PlanOf } from "../plan.js";
@@ -26,8 +26,10 @@ function total(terms: readonly TypedExpr[]): TypedExpr {
 
 /** Fills the columns of the value's own kind: a number goes to numeric columns, and a string to text. */
 export function fill(input: Relation, { value, subset }: PlanOf<"fill">): Relation {
+  // A Date may be a moment or a day. It fills a column of days only if that is named.
+  const kinds = [isNumeric, subset ? isMoment : isTimestamp];
   const isAlike = ({ slot: { type } }: Attribute): boolean =>
-    sameType(type, value.type) || [isNumeric, isTimestamp].some((isKind) => isKind(type) && isKind(value.type));
+    sameType(type, value.type) || kinds.some((isKind) => isKind(type) && isKind(value.type));
   return fillColumns(
     input,
     new Map(

@@ -137,7 +137,11 @@ export const DATES = {
       x = frozen({ kind: "call", name: "currentTimestamp", args: [] }),
       pattern = literal(DEFAULT_PATTERN),
     ]) => [x, pattern],
-    sql: ([x, pattern], call) => sql`trunc(epoch(${parsed(x!, pattern, { ...call, type: types.TIMESTAMP })}))`,
+    sql([x, pattern], call) {
+      // As in Spark, a clock time without a zone counts from the start of 1970 on the same clock.
+      const type = sparkType(x!.type).kind === "timestamp_ntz" ? types.TIMESTAMP_NTZ : types.TIMESTAMP;
+      return sql`trunc(epoch(${parsed(x!, pattern, { ...call, type })}))`;
+    },
   }),
 
   fromUnixtime: scalar({
@@ -178,16 +182,17 @@ export const DATES = {
   /** Whole if both fall on the same day of the month, or both on its last. Otherwise a month has 31 days. */
   monthsBetween: scalar({
     name: "months_between",
-    takes: [CLOCK, CLOCK],
+    takes: [take.TIMESTAMP, take.TIMESTAMP],
     returns: A_DOUBLE,
     repeats: true,
     label: (args) => `months_between(${args.join(", ")}, true)`,
-    sql([a, b]) {
-      const seconds = (at: Operand): Sql =>
-        sql`(day(${at}) * 86400 + hour(${at}) * 3600 + minute(${at}) * 60 + second(${at}))`;
+    sql([end, start], { cast }) {
+      const [a, b] = [cast(end, types.DATE), cast(start, types.DATE)];
+      const seconds = (at: Operand, date: Operand): Sql =>
+        sql`(day(${date}) * 86400 + floor(epoch(${at})) - epoch(${cast(date, types.TIMESTAMP)}))`;
       const isLast = (at: Operand): Sql => sql`day(${at}) = day(last_day(${at}))`;
       const fraction = sql`CASE WHEN day(${a}) = day(${b}) OR (${isLast(a)} AND ${isLast(b)}) THEN 0
-        ELSE (${seconds(a)} - ${seconds(b)}) / ${31 * 86400} END`;
+        ELSE (${seconds(end, a)} - ${seconds(start, b)}) / ${31 * 86400} END`;
       return sql`round((year(${a}) - year(${b})) * 12 + month(${a}) - month(${b}) + ${fraction}, 8)`;
     },
   }),

@@ -170,7 +170,7 @@ export const TEXTS = {
   /** Splits at each match of a regular expression. */
   split: scalar({
     name: "split",
-    takes: [TEXT, text()],
+    takes: [TEXT, asValue(TEXT)],
     returns: STRINGS,
     label: (args) => `split(${args.join(", ")}, -1)`,
     sql: (args) => sql`regexp_split_to_array(${args})`,
@@ -179,14 +179,14 @@ export const TEXTS = {
   /** A group of the first match, by default group 1, or else the empty string. */
   regexpExtract: scalar({
     name: "regexp_extract",
-    takes: [TEXT, text(), GROUP],
+    takes: [TEXT, asValue(TEXT), GROUP],
     returns: A_STRING,
     sql: (args) => sql`regexp_extract(${args})`,
   }),
 
   regexpExtractAll: scalar({
     name: "regexp_extract_all",
-    takes: [TEXT, text(), GROUP],
+    takes: [TEXT, asValue(TEXT), GROUP],
     returns: STRINGS,
     sql: (args) => sql`list_transform(regexp_extract_all(${args}), lambda ${ITEM}: coalesce(${ITEM}, ''))`,
   }),
@@ -194,7 +194,7 @@ export const TEXTS = {
   /** Replaces every match. In the replacement, `$1` is a group, and a backslash makes the next character plain. */
   regexpReplace: scalar({
     name: "regexp_replace",
-    takes: [TEXT, text(), text()],
+    takes: [TEXT, asValue(TEXT), text()],
     returns: A_STRING,
     label: (args) => `regexp_replace(${args.join(", ")}, 1)`,
     sql([x, pattern, replacement]) {

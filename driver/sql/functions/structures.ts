@@ -5,6 +5,7 @@ import { unify } from "../coercion.js";
 import { parseSchema, parseType } from "../parse-type.js";
 import { invalidArgument, invalidQuery } from "../refusals.js";
 import type { TypedExpr } from "../typed-expr.js";
+import { castSql } from "./cast.js";
 import { A_STRING, generator, result, scalar } from "./define.js";
 import { ITEM, type Operand } from "./operand.js";
 import { ANY, ARRAY_OR_MAP, MAP, rest, TEXT, text } from "./parameters.js";
@@ -89,10 +90,14 @@ export const STRUCTURES = {
     nulls: "maybe",
     repeats: true,
     label: ([x]) => `from_json(${x})`,
-    sql([x], { type }) {
+    sql([x], { type, timeZone }) {
       // As in Spark, a malformed record is a struct of nulls.
       const malformed = type.kind === "struct" ? sql`CASE WHEN trim(${x}) <> '' THEN '{}' END` : sql`NULL`;
-      return sql`json_transform(coalesce(${asJson(x)}, ${malformed}), ${stringLiteral(JSON.stringify(typeSql(type)))})`;
+      // Timestamps are read as text first, so that they mean what a cast makes of that text.
+      const read = types.mapLeaves(type, (leaf) => (types.isTimestamp(leaf) ? types.STRING : leaf));
+      const shape = stringLiteral(JSON.stringify(typeSql(read)));
+      const value = { sql: sql`json_transform(coalesce(${asJson(x)}, ${malformed}), ${shape})`, type: read };
+      return castSql(value, type, { how: "tryCast", timeZone });
     },
   }),
 

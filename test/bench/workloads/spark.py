@@ -77,6 +77,19 @@ def tpch():
     return [spark.sql(query.read_text()).collect() for query in sorted(queries.glob("q*.sql"))]
 
 
+def columns():
+    """The seconds of the fastest of four runs, so that the JVM is warm."""
+    times = []
+    for _ in range(4):
+        began = time.perf_counter()
+        frame = spark.createDataFrame([(i, i) for i in range(100)], ["id", "v"])
+        for i in range(200):
+            frame = frame.withColumn(f"c{i}", F.col("id") + i)
+        frame.collect()
+        times.append(time.perf_counter() - began)
+    return min(times)
+
+
 def as_in_javascript(value):
     return f"{value}T00:00:00.000Z" if isinstance(value, date) else float(value)
 

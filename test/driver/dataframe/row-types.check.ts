@@ -1,4 +1,17 @@
-import { broadcast, col, type Context, type DataFrame, F, lit, type RDD, type Row } from "flashover";
+import {
+  broadcast,
+  col,
+  type Context,
+  type DataFrame,
+  expr,
+  F,
+  lit,
+  type RDD,
+  type Row,
+  udf,
+  when,
+  Window,
+} from "flashover";
 import { expectTypeOf } from "vitest";
 
 // Compiled by row-types.test.ts, and never run.
@@ -12,7 +25,7 @@ expectTypeOf(users.collect()).toEqualTypeOf<Promise<{ id: number; name: string }
 expectTypeOf(users.rdd).toEqualTypeOf<RDD<{ id: number; name: string }>>();
 expectTypeOf(rowOf(orders)).toEqualTypeOf<{ id: number; price: number; state: string }>();
 expectTypeOf(rowOf(sc.createDataFrame([] as { a?: Date }[]))).toEqualTypeOf<{ a: Date | null }>();
-expectTypeOf(rowOf(sc.createDataFrame([[1]], "id int"))).toEqualTypeOf<Row>();
+expectTypeOf(rowOf(sc.createDataFrame([[1]], "id int"))).toEqualTypeOf<{ id: number | null }>();
 expectTypeOf(
   rowOf(
     sc
@@ -24,11 +37,11 @@ expectTypeOf(
 expectTypeOf(rowOf(sc.sql<{ n: number }>("SELECT 1 AS n"))).toEqualTypeOf<{ n: number }>();
 
 expectTypeOf(rowOf(users.select("name"))).toEqualTypeOf<{ name: string }>();
-expectTypeOf(rowOf(users.select("id", F.upper("name").as("loud")))).toEqualTypeOf<{ id: number; loud: unknown }>();
-expectTypeOf(rowOf(users.select("*", lit(1).as("one")))).toEqualTypeOf<{ id: number; name: string; one: unknown }>();
-expectTypeOf(rowOf(users.select(col("id").cast("string")))).toEqualTypeOf<{ id: unknown }>();
+expectTypeOf(rowOf(users.select("id", F.upper("name").as("loud")))).toEqualTypeOf<{ id: number; loud: string }>();
+expectTypeOf(rowOf(users.select("*", lit(1).as("one")))).toEqualTypeOf<{ id: number; name: string; one: number }>();
+expectTypeOf(rowOf(users.select(col("id").cast("string")))).toEqualTypeOf<{ id: string }>();
 expectTypeOf(rowOf(users.select(F.upper("name")))).toEqualTypeOf<Row>();
-expectTypeOf(rowOf(users.withColumn("id", lit("x")))).toEqualTypeOf<{ name: string; id: unknown }>();
+expectTypeOf(rowOf(users.withColumn("id", lit("x")))).toEqualTypeOf<{ name: string; id: string }>();
 expectTypeOf(rowOf(users.withColumnRenamed("id", "key").drop("name"))).toEqualTypeOf<{ key: number }>();
 expectTypeOf(rowOf(users.filter("id > 1").orderBy("name").limit(1))).toEqualTypeOf<{ id: number; name: string }>();
 
@@ -53,8 +66,48 @@ expectTypeOf(rowOf(users.join(orders, col("price").gt(1), "anti"))).toEqualTypeO
 expectTypeOf(rowOf(orders.groupBy("state").count())).toEqualTypeOf<{ state: string; count: number }>();
 expectTypeOf(rowOf(orders.groupBy("state").agg(F.sum("price").as("total")))).toEqualTypeOf<{
   state: string;
-  total: unknown;
+  total: number | null;
 }>();
+
+const sales = sc.read.csv("sales", { schema: "id int not null, total decimal(10,2), `sold at` timestamp" });
+type Sale = { id: number; total: number | null; "sold at": Date | null };
+expectTypeOf(rowOf(sales)).toEqualTypeOf<Sale>();
+expectTypeOf(rowOf(sc.read.parquet("a", "b", { schema: "on boolean" }))).toEqualTypeOf<{ on: boolean | null }>();
+expectTypeOf(rowOf(sc.read.json("a", { schema: "p struct<xs: array<string>, kv: map<string, int>>" }))).toEqualTypeOf<{
+  p: { xs: (string | null)[] | null; kv: Map<string, number | null> | null } | null;
+}>();
+expectTypeOf(rowOf(sc.read.csv("a"))).toEqualTypeOf<Row>();
+expectTypeOf(rowOf(sc.read.csv("a", { schema: String("id int") }))).toEqualTypeOf<Row>();
+expectTypeOf(rowOf(sc.read.csv<{ n: bigint }>("a", { schema: "n bigint" }))).toEqualTypeOf<{ n: bigint }>();
+
+const computed = sales.select(
+  col("id").plus(1).as("next"),
+  col("id").multiply(col("total")).as("product"),
+  col("total").isNull().as("isFree"),
+  F.coalesce("total", lit(0)).as("paid"),
+  when(col("id").gt(1), "many").as("maybe"),
+  when(col("id").gt(1), "many").otherwise("one").as("surely"),
+  F.rowNumber().over(Window.orderBy("id")).as("place"),
+  F.max("sold at").over(Window.partitionBy("id")).as("latest"),
+  udf((id: number) => `#${id}`, "string")("id").as("tag"),
+);
+expectTypeOf(rowOf(computed)).toEqualTypeOf<{
+  next: number;
+  product: number | null;
+  isFree: boolean;
+  paid: number;
+  maybe: string | null;
+  surely: string;
+  place: number;
+  latest: Date | null;
+  tag: string | null;
+}>();
+
+// Where the row is unknown, any name compiles.
+sc.read.csv("a").select("any", F.sum("thing")).groupBy("at").agg(F.max("all")).orderBy("really").join(users, "id");
+users.as<Row>().select("nmae");
+// So do names that only a run can check: in another case, in SQL text, or behind an alias.
+users.alias("u").select("NAME", "u.id", expr("nmae"));
 
 // Any DataFrame can be passed where the columns do not matter.
 expectTypeOf(users).toExtend<DataFrame>();

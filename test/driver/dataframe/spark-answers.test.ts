@@ -1,16 +1,28 @@
 import { readFileSync } from "node:fs";
 import { col, expr, F, lit, when, Window } from "flashover";
 import { beforeAll, describe, expect, test } from "vitest";
+import { parseSchema, parseType } from "../../../driver/sql/parse-type.js";
+import { type DataType, isNumeric, typeName } from "../../../function/protocol/data-type.js";
+import { compileErrors } from "../../support/compile-errors.js";
 import { failureOf, useContext } from "../../support/context.js";
 
-// Each key of answers.json is a case, and its value is what PySpark 4.0 answered: see record.py. Where Spark
+// Each key of answers.json is a case, and its value is what PySpark 4 answered: see record.py. Where Spark
 // failed, the value is the name of its error.
 const load = (name: string) => JSON.parse(readFileSync(new URL(`spark/${name}.json`, import.meta.url), "utf8"));
 const answers: Record<string, Record<string, unknown>> = load("answers");
+const sparkTypes: Record<string, string> = load("types");
+const tables: Record<string, { schema: string; rows: unknown[][] }> = load("tables");
 
 /** Where docs/dataframes.md says that the answer is not Spark's, and what it is instead. */
 const DIFFERENCES: Record<string, unknown> = {
   "F.corr('i', lit(1))": [NaN],
+  "F.dateFormat('clock', 'yyyy-MM-dd HH:mm')": [
+    "2024-03-10 02:30",
+    "2024-11-03 01:30",
+    "2024-01-01 00:00",
+    "2024-12-31 23:59",
+    null,
+  ],
   "col('i').plus('2.7')": [9.7, -4.3, 2.7, null, 127.7, 9.7],
   "staff.groupBy('dept').agg(F.sum('pay')).orderBy(F.sum('pay').desc())": "refused",
   "staff.groupBy('dept').agg(F.sum('pay').as('total')).where(F.count('*').gt(1)).orderBy('dept')": "refused",
@@ -22,14 +34,25 @@ const DIFFERENCES: Record<string, unknown> = {
   ],
 };
 
+/** Text in arithmetic is a double, and whole numbers in a JavaScript array are bigints. */
+const TYPE_DIFFERENCES: Record<string, string> = {
+  "col('i').cast('string').plus(1)": "double",
+  "lit([1, 2])": "array<bigint>",
+};
+
+/** Where the compiler can know only a wider type: of SQL text, a lambda, a field without a name, or text that is cast. */
+const LOOSELY_TYPED =
+  /^expr|^F.transform|^F.struct\('id'|'p'\).getField|lit\('(0|0.125|2020-01-01)'\)|'0.125'|getItem\('3'\)/;
+
 const context = useContext();
+const inNewYork = useContext({ timeZone: "America/New_York" });
 const names: Record<string, any> = { F, col, lit, when, expr, Window }; // eslint-disable-line @typescript-eslint/no-explicit-any
 const evaluate = (source: string) => new Function(...Object.keys(names), `return ${source}`)(...Object.values(names));
 
 beforeAll(() => {
-  for (const [name, { schema, rows }] of Object.entries<{ schema: string; rows: unknown[][] }>(load("tables"))) {
+  for (const [name, { schema, rows }] of Object.entries(tables)) {
     const revived = rows.map((row) => row.map((value) => (value === "NaN" ? NaN : value)));
-    names[name] = context().createDataFrame(revived, schema);
+    names[name] = (name === "moments" ? inNewYork() : context()).createDataFrame(revived, schema);
   }
 });
 
@@ -54,15 +77,17 @@ function compare(kind: string, run: (source: string) => Promise<unknown>) {
   });
 }
 
+const succeeding = (kind: string) =>
+  Object.keys(answers[kind]).filter((source) => typeof expected(kind, source) !== "string");
+
 /** Runs the cases that should succeed many to a query, and any other by itself. */
-function compareColumns(
-  kind: string,
-  select: (columns: unknown[]) => { collect(): Promise<Record<string, unknown>[]> },
-) {
-  const run = (sources: string[]) => select(sources.map((source) => evaluate(source).as(source))).collect();
+function compareColumns(kind: string, table: string) {
+  const select = (sources: string[]) => names[table].select(...sources.map((source) => evaluate(source).as(source)));
+  const run = (sources: string[]) =>
+    (kind === "aggregates" ? select(sources) : select(sources).orderBy("id")).collect();
   const batches = new Map<string, Record<string, unknown>[] | undefined>();
   beforeAll(async () => {
-    const waiting = Object.keys(answers[kind]).filter((source) => typeof expected(kind, source) !== "string");
+    const waiting = succeeding(kind);
     while (waiting.length > 0) {
       const sources = waiting.splice(0, 25);
       const rows = await run(sources).catch(() => undefined);
@@ -70,10 +95,59 @@ function compareColumns(
     }
   });
   compare(kind, async (source) => (batches.get(source) ?? (await run([source]))).map((row) => row[source]));
+
+  test("have Spark's types", async () => {
+    const sources = succeeding(kind).filter((source) => !(source in DIFFERENCES));
+    const sparks = sources.map((name) => ({
+      name,
+      type: typeName(parseType(TYPE_DIFFERENCES[name] ?? sparkTypes[name])),
+    }));
+    expect(await select(sources).schema()).toEqual(sparks);
+  });
+
+  test("have in TypeScript the type that the registry gives, and admit null where they hold it", async () => {
+    const sources = succeeding(kind);
+    const fields = parseSchema(await select(sources).schemaString());
+    const checks = sources.map((source, i) => {
+      const hasNull = batches.get(source)!.some((row) => row[source] === null);
+      return `check<${inTypeScript(fields[i].type)}, ${hasNull}, ${LOOSELY_TYPED.test(source)}>()(table.select(${source}.as("x")));`;
+    });
+    const errors = compileErrors(`${TYPE_CHECK}
+      const table = sc.read.json("", { schema: "${tables[table].schema}" });
+      ${checks.join("\n")}`);
+    expect(errors).toEqual([]);
+  });
 }
 
-describe("columns", () => compareColumns("columns", (columns) => names.t.select(...columns).orderBy("id")));
-describe("aggregates", () => compareColumns("aggregates", (columns) => names.t.select(...columns)));
+/** Without nulls, since the compiler cannot see where a list or a struct holds one. */
+function inTypeScript(type: DataType): string {
+  if (type.kind === "array") return `${inTypeScript(type.item)}[]`;
+  if (type.kind === "map") return `Map<${inTypeScript(type.key)}, ${inTypeScript(type.value)}>`;
+  if (type.kind === "struct") return `{ ${type.fields.map((it) => `"${it.name}": ${inTypeScript(it.type)}`)} }`;
+  if (isNumeric(type)) return "number";
+  return { null: "never", string: "string", boolean: "boolean", binary: "Uint8Array" }[type.kind as string] ?? "Date";
+}
+
+const TYPE_CHECK = `
+  import { col, type Context, type DataFrame, expr, F, lit, when, Window } from "flashover";
+  declare const sc: Context;
+  type Present<T> = T extends null ? never
+    : T extends Date | Uint8Array ? T
+    : T extends Map<infer K, infer V> ? Map<Present<K>, Present<V>>
+    : T extends object ? { [K in keyof T]: Present<T[K]> } : T;
+  type Holds<Wide, Narrow> = [Narrow] extends [Wide] ? true : false;
+  type Demands<Declared, Actual, HasNull, IsLoose> =
+    | Holds<Present<Declared>, Actual>
+    | (IsLoose extends true ? true : Holds<Actual, Present<Declared>>)
+    | (HasNull extends true ? Holds<Declared, null> : true);
+  declare function check<Actual, HasNull, IsLoose>(): <R extends { x: unknown }>(
+    df: DataFrame<R> & (false extends Demands<R["x"], Actual, HasNull, IsLoose> ? "wrong" : unknown),
+  ) => void;`;
+
+describe("columns", () => compareColumns("columns", "t"));
+describe("aggregates", () => compareColumns("aggregates", "t"));
+describe("decimals", () => compareColumns("amounts", "amounts"));
+describe("times in New York", () => compareColumns("moments", "moments"));
 describe("frames", () =>
   compare("frames", async (source) => {
     const frame = evaluate(source);
@@ -89,6 +163,19 @@ test("every function under F has a case", () => {
   const missing = Object.entries(F).filter(([, each]) => !isCovered(each));
   // These have no fixed answer, and are tested with the DataFrame's other behaviour.
   expect(missing.map(([name]) => name).sort()).toEqual(["currentDate", "currentTimestamp", "rand"]);
+});
+
+test("fromJson reads a clock time that comes twice as a cast does", async () => {
+  const record = F.fromJson(F.concat(lit('{"at": ["'), "s", lit('"]}')), "at array<timestamp>");
+  const rows = await names.moments.select(record.getField("at").getItem(0).as("at")).collect();
+  expect(plain(rows.map(({ at }) => at))).toEqual(answers.moments["col('s').cast('timestamp')"]);
+});
+
+test("a Date fills a column of days that is named", async () => {
+  const day = new Date("2024-01-15");
+  const missing = names.t.filter("id = 4").select("day", "at");
+  expect(await missing.fillna(day).first()).toEqual({ day: null, at: day });
+  expect(await missing.fillna(day, ["day"]).first()).toEqual({ day, at: null });
 });
 
 test("SQL text gives DuckDB's answers, and functions give Spark's", async () => {

@@ -1,4 +1,4 @@
-"""Asks PySpark for the answer to each case in answers.json, and writes it back.
+"""Asks PySpark for the answer to each case in answers.json, and writes it back. The types go to types.json.
 
 A case is a key, written so that it is both JavaScript and, after `to_python`, Python. To add one, add its key with
 any value, and run `python record.py` with pyspark 4 installed.
@@ -59,8 +59,11 @@ def answer(kind, case):
         made = eval(to_python(case), names)
         if kind == "frames":
             return [made.columns] + [plain(list(row)) for row in made.collect()]
-        frame = names["t"].select(made) if kind == "aggregates" else names["t"].select("id", made).orderBy("id")
-        return [plain(row[-1]) for row in frame.collect()]
+        table = names.get(kind, names["t"])
+        frame = table.select(made) if kind == "aggregates" else table.select("id", made).orderBy("id")
+        values = [plain(row[-1]) for row in frame.collect()]
+        types[case] = frame.schema[-1].dataType.simpleString()
+        return values
     except PySparkException as error:
         return error.getCondition()
 
@@ -79,8 +82,10 @@ for name, table in json.loads((HERE / "tables.json").read_text()).items():
     source = spark.sql(f"VALUES {rows}", texts).select(functions.from_json("col1", table["schema"]).alias("row"))
     names[name] = source.select("row.*").localCheckpoint()
 
-sections = []
+sections, types = [], {}
 for kind, cases in json.loads((HERE / "answers.json").read_text()).items():
+    spark.conf.set("spark.sql.session.timeZone", "America/New_York" if kind == "moments" else "UTC")
     lines = [f"    {json.dumps(case)}: {json.dumps(answer(kind, case), ensure_ascii=False)}" for case in cases]
     sections.append(f'  "{kind}": {{\n' + ",\n".join(lines) + "\n  }")
 (HERE / "answers.json").write_text("{\n" + ",\n".join(sections) + "\n}\n")
+(HERE / "types.json").write_text(json.dumps(types, indent=2, ensure_ascii=False) + "\n")
