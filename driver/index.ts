@@ -1,5 +1,7 @@
 export { FlashoverError, type ErrorCode } from "../function/protocol/errors.js";
 export type { CallLimits } from "../function/protocol/rdd-work.js";
+export { Decimal } from "../function/protocol/sql-values/decimal.js";
+export { Timestamp } from "../function/protocol/sql-values/timestamp.js";
 export { taskContext, type TaskContext } from "../function/protocol/task-context.js";
 export type { AwsSettings } from "../function/storage/object-store.js";
 export type { ContextOptions } from "./context-options.js";

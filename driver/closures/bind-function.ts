@@ -140,6 +140,6 @@ function isDriverApi(value: unknown): boolean {
 function driverOnly(): Unsendable {
   return new Unsendable({
     what: "a part of Flashover that only the driver can use",
-    fix: `Call it outside the function. Tasks can use ${Object.keys(TASK_EXPORTS).join(" and ")}.`,
+    fix: `Call it outside the function. Tasks can use ${Object.keys(TASK_EXPORTS).join(", ")}.`,
   });
 }

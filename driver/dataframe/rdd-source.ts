@@ -1,5 +1,11 @@
 import type { Field } from "../../function/protocol/data-type.js";
-import { mergeShapes, NO_SHAPE, type Shape, shapeOfRows } from "../../function/protocol/sql-values/shape.js";
+import {
+  hasDecimal,
+  mergeShapes,
+  NO_SHAPE,
+  type Shape,
+  shapeOfRows,
+} from "../../function/protocol/sql-values/shape.js";
 import type { Engine, Job } from "../engine.js";
 import { once } from "../once.js";
 import type { SourceOf } from "../sql/source.js";
@@ -27,22 +33,28 @@ export function rddSource(
 
   const kept = new SharedResult((job) => storePartitions(rdd, job));
   const load = (job: Job): Promise<StoredPartitions> => kept.get(job);
-  const fields = once(async () => {
-    const { dataset } = rddFromPartitions(engine, "toDF", load).batch(BATCH_ROWS).mapPartitions(shapeOfPartition);
-    const shapes = await engine.withinJob("toDF", async (job) =>
-      fetchRows<Shape>(engine, job, await dataset.prepare(job), { name: "infer types" }),
-    );
-    const shape = shapes.reduce((a, b) => mergeShapes(a, b), NO_SHAPE);
-    return fieldsOfShape(shape, names);
-  });
+  const fields = once(() =>
+    engine.withinJob("toDF", async (job) => {
+      const widen = async (earlier: Shape): Promise<Shape> => {
+        const batches = rddFromPartitions(engine, "toDF", load).batch(BATCH_ROWS);
+        const { dataset } = batches.mapPartitions(shapeFinder(earlier));
+        const shapes = await fetchRows<Shape>(engine, job, await dataset.prepare(job), { name: "infer types" });
+        return shapes.reduce((a, b) => mergeShapes(a, b), NO_SHAPE);
+      };
+      const shape = await widen(NO_SHAPE);
+      return fieldsOfShape(hasDecimal(shape) ? await widen(shape) : shape, names);
+    }),
+  );
   return { kind: "partitions", fields, load };
 }
 
-/** Runs in tasks. */
-async function shapeOfPartition(batches: AsyncIterable<unknown[]>): Promise<Shape[]> {
-  let shape = NO_SHAPE;
-  for await (const rows of batches) shape = shapeOfRows(rows, shape);
-  return [shape];
+/** The function that it gives runs in tasks. */
+function shapeFinder(earlier: Shape): (batches: AsyncIterable<unknown[]>) => Promise<Shape[]> {
+  return async (batches) => {
+    let shape = structuredClone(earlier);
+    for await (const rows of batches) shape = shapeOfRows(rows, shape);
+    return [shape];
+  };
 }
 
 async function storeForJob(rdd: RDD<unknown>, job: Job): Promise<StoredPartitions> {

@@ -1,5 +1,5 @@
+import { copyRows } from "../../function/protocol/sql-values/copy-columns.js";
 import { isRecord } from "../../function/protocol/sql-values/exact-values.js";
-import { copyRows } from "../copy-rows.js";
 import type { Engine } from "../engine.js";
 import type { Inferred } from "../rdd/rdd-transformations.js";
 import type { RDD } from "../rdd/rdd.js";

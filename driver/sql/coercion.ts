@@ -1,6 +1,8 @@
 import * as types from "../../function/protocol/data-type.js";
 import { type DataType, decimalOf, MAX_PRECISION, type TypeOfKind } from "../../function/protocol/data-type.js";
 import { FlashoverError } from "../../function/protocol/errors.js";
+import { countDigits, DOUBLE_DIGITS, shortestText } from "../../function/protocol/sql-values/decimal.js";
+import type { Constant } from "./constant.js";
 import { listNames } from "./nearest-names.js";
 import { invalidQuery } from "./refusals.js";
 import { type CastKind, castTo, constant, newSlot, readSlot, type TypedExpr } from "./typed-expr.js";
@@ -9,9 +11,6 @@ import { type CastKind, castTo, constant, newSlot, readSlot, type TypedExpr } fr
 
 export type Decimal = TypeOfKind<"decimal">;
 type Struct = TypeOfKind<"struct">;
-
-/** Decimals of up to this many digits are all different doubles. */
-const DOUBLE_DIGITS = 15;
 
 const INTEGER_DIGITS = { 8: 3, 16: 5, 32: 10, 64: 20, 128: MAX_PRECISION };
 const DAY_MICROS = 86_400_000_000n;
@@ -138,7 +137,32 @@ export function unifyForComparison(exprs: readonly TypedExpr[], what: string): T
     if (expr.type.kind === "integer" && hasKind("decimal")) return castTo(expr, operandDecimal(expr));
     return hasKind("string") ? castTo(expr, withSparePlaces(expr.type)) : expr;
   };
-  return unify(exprs.map(prepare), what);
+  const operands = exprs.map((expr) => (expr.kind === "constant" ? expr : { type: expr.type }));
+  const exact = asPrintedDecimals(operands);
+  return unify(
+    exprs.map((expr, i) => (exact[i] ? constant(exact[i].value, exact[i].type) : prepare(expr))),
+    what,
+  );
+}
+
+/**
+ * As doubles, 1234567890123456.78 and the number 1234567890123456.8 are equal. So beside a decimal that wide, a number
+ * from JavaScript means the decimal that it prints as, if 38 digits hold them all. Gives that for each such operand.
+ */
+export function asPrintedDecimals(
+  operands: readonly { readonly type: DataType; readonly value?: Constant }[],
+): ({ readonly type: DataType; readonly value: Constant } | undefined)[] {
+  if (!operands.some(({ type }) => type.kind === "decimal" && type.precision > DOUBLE_DIGITS)) return [];
+  const printed = operands.map(({ type, value }) => {
+    if (type.kind !== "float" || typeof value !== "number" || !Number.isFinite(value)) return undefined;
+    const [whole, places] = countDigits(value);
+    return { type: decimalOf(Math.max(1, whole + places), places), value: shortestText(value) };
+  });
+  const all = operands.map(({ type }, i) => printed[i]?.type ?? type);
+  const decimals = all.filter((type) => type.kind === "decimal");
+  const most = (count: (type: Decimal) => number): number => decimals.reduce((a, b) => Math.max(a, count(b)), 0);
+  const fits = most(wholeDigits) + most(({ scale }) => scale) <= MAX_PRECISION;
+  return fits && all.every(({ kind }) => kind !== "float") ? printed : [];
 }
 
 /** Casts a value to the type that it shares with the items of an array, or with the keys of a map. */
@@ -155,7 +179,8 @@ function withSparePlaces(type: DataType): DataType {
 
 /** Casts a value that takes the place of one of a column's, such as the default of `lag`. */
 export function castStandIn(expr: TypedExpr, to: DataType): TypedExpr {
-  const value = adaptDate(expr, to);
+  const [exact] = expr.kind === "constant" ? asPrintedDecimals([expr, { type: to }]) : [];
+  const value = exact ? constant(exact.value, exact.type) : adaptDate(expr, to);
   if (to.kind === "date" && value !== expr && value.type.kind !== "date") {
     throw new FlashoverError("INVALID_ARGUMENT", "A Date that stands in for a date must be midnight in UTC.");
   }

@@ -1,5 +1,7 @@
 import { type DataType, INT, NULL } from "../../function/protocol/data-type.js";
-import { fieldOf, preview, toEpochMicros } from "../../function/protocol/sql-values/exact-values.js";
+import { shortestText } from "../../function/protocol/sql-values/decimal.js";
+import { fieldOf, preview } from "../../function/protocol/sql-values/exact-values.js";
+import { nanosecondsOf, toEpochMicros } from "../../function/protocol/sql-values/timestamp.js";
 import { type ExprOf, frozen } from "./expr.js";
 import { inferType } from "./infer-fields.js";
 import { invalidArgument } from "./refusals.js";
@@ -32,6 +34,12 @@ export function literal(value: unknown): ExprOf<"literal"> {
   return frozen({ kind: "literal", type, value: toConstant(value, type), label });
 }
 
+/** Rounds half away from 1970, as a column of nanoseconds does when it is compared with the result. */
+function nearestMicros(date: Date): bigint {
+  const epochMs = date.getTime();
+  return toEpochMicros({ epochMs, nanoseconds: nanosecondsOf(date) + (epochMs < 0 ? 499 : 500) });
+}
+
 function toConstant(value: unknown, type: DataType): Constant {
   if (value == null) return null;
   const each = (items: Iterable<unknown>, itemType: DataType): Constant =>
@@ -49,13 +57,11 @@ function toConstant(value: unknown, type: DataType): Constant {
     }
     case "binary":
       return Buffer.from(value as Uint8Array).toString("hex");
-    case "timestamp": {
-      const micros = toEpochMicros(value);
-      if (micros === undefined) throw invalidArgument("lit", "a valid date", value);
-      return micros;
-    }
+    case "timestamp":
+      if (Number.isNaN(Number(value))) throw invalidArgument("lit", "a valid date", value);
+      return nearestMicros(value as Date);
     case "decimal":
-      return (value as number | bigint).toString();
+      return shortestText(value as number);
     default:
       return value as Constant;
   }

@@ -2,9 +2,9 @@ import { FlashoverError } from "../../function/protocol/errors.js";
 import * as types from "../../function/protocol/data-type.js";
 import type { DataType, Field } from "../../function/protocol/data-type.js";
 import { preview } from "../../function/protocol/sql-values/exact-values.js";
-import { type Shape, shapeOfRows, shapeOfValue } from "../../function/protocol/sql-values/shape.js";
+import { hasDecimal, type Shape, shapeOfRows, shapeOfValue } from "../../function/protocol/sql-values/shape.js";
 import { listNames, nearestNames } from "./nearest-names.js";
-import { type DeclaredField, parseSchema } from "./parse-type.js";
+import { type DeclaredField, parseSchema, parseType } from "./parse-type.js";
 import { checkName, invalidArgument } from "./refusals.js";
 
 /** Column names, whose types are inferred, or names and types such as `"id bigint, s string"`. */
@@ -19,7 +19,8 @@ export function declaredFields(call: string, schema: Schema | undefined): Declar
 }
 
 export function inferFields(rows: readonly unknown[], names: readonly string[] | undefined): Field[] {
-  return fieldsOfShape(shapeOfRows(rows), names);
+  const shape = shapeOfRows(rows);
+  return fieldsOfShape(hasDecimal(shape) ? shapeOfRows(rows, shape) : shape, names);
 }
 
 /** The columns of rows that have this shape between them. */
@@ -29,11 +30,16 @@ export function fieldsOfShape(shape: Shape, names: readonly string[] | undefined
     const message = 'There are no values to infer columns from. Pass a schema, such as "id bigint, name string".';
     throw new FlashoverError("INVALID_ARGUMENT", message);
   }
-  return checkDistinct(columns.map(([name, column]) => ({ name, type: typeOfShape(column) })));
+  return checkDistinct(columns.map(([name, column]) => ({ name, type: typeOfShape(column, name) })));
 }
 
+/** The type of a constant. A decimal has only the digits that it needs, as in Spark, and time counts in microseconds. */
 export function inferType(value: unknown): DataType {
-  return typeOfShape(shapeOfValue(value));
+  const first = shapeOfValue(value);
+  const shape = hasDecimal(first) ? shapeOfValue(value, first) : first;
+  const type = typeOfShape(shape, "value");
+  if (shape.kind === "decimal") return types.decimalOf(Math.max(1, shape.whole + shape.places), shape.places);
+  return types.mapLeaves(type, (leaf) => (leaf === SCALAR_TYPES.nanoDate ? types.TIMESTAMP : leaf));
 }
 
 function nameColumns(shape: Shape, names: readonly string[] | undefined): (readonly [string, Shape])[] {
@@ -54,12 +60,19 @@ function nameColumns(shape: Shape, names: readonly string[] | undefined): (reado
   return columns.map((column, i) => [names?.[i] ?? (shape.kind === "tuple" ? `_${i + 1}` : "value"), column]);
 }
 
-function typeOfShape(shape: Shape): DataType {
+function typeOfShape(shape: Shape, name: string): DataType {
   switch (shape.kind) {
+    case "decimal": {
+      if (shape.whole + shape.places <= types.MAX_PRECISION) return types.decimalOf(types.MAX_PRECISION, shape.places);
+      const message =
+        `The numbers in ${JSON.stringify(name)} have up to ${shape.whole} digits before the point and ${shape.places} ` +
+        `after it, but a decimal holds ${types.MAX_PRECISION}. Round them, or pass a schema.`;
+      throw new FlashoverError("BAD_DATA", message);
+    }
     case "list":
-      return types.arrayOf(typeOfShape(shape.item));
+      return types.arrayOf(typeOfShape(shape.item, name));
     case "map":
-      return types.mapOf(typeOfShape(shape.key), typeOfShape(shape.value));
+      return types.mapOf(typeOfShape(shape.key, name), typeOfShape(shape.value, name));
     case "struct":
     case "tuple":
       return types.structOf(fieldsOfShape(shape, undefined));
@@ -77,6 +90,7 @@ const SCALAR_TYPES = {
   double: types.DOUBLE,
   string: types.STRING,
   date: types.TIMESTAMP,
+  nanoDate: parseType("timestamptz_ns"),
   bytes: types.BINARY,
 };
 

@@ -1,5 +1,5 @@
 import type { DataType, Field } from "../../function/protocol/data-type.js";
-import type { Columns } from "../../function/protocol/sql-values/append-rows.js";
+import type { CopiedRows } from "../../function/protocol/sql-values/copy-columns.js";
 import type { Capture } from "../closures/shipper.js";
 import type { Job } from "../engine.js";
 import type { FileTable } from "../files/file-table.js";
@@ -12,10 +12,10 @@ export type Source =
       /** Rows in the driver's memory, by column. */
       readonly kind: "rows";
       readonly fields: readonly Field[];
-      readonly rows: Columns;
+      readonly rows: CopiedRows;
     }
   | {
-      /** The rows of an RDD, in the form that `appendRows` takes. `load` is called once by each job that reads them. */
+      /** The rows of an RDD, in the form that `copyRows` takes. `load` is called once by each job that reads them. */
       readonly kind: "partitions";
       readonly fields: () => Promise<readonly Field[]>;
       readonly load: (job: Job) => Promise<StoredPartitions>;

@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 import { FlashoverError } from "./errors.js";
 import type { AccumulatorStandIn } from "./parcel.js";
+import { nearestNumber } from "./sql-values/decimal.js";
 
 export type BuiltInRulesName = Extract<AccumulatorStandIn["rules"], string>;
 
@@ -12,7 +13,8 @@ export interface Folding {
 }
 
 function sumOf(type: string): Folding {
-  const add = (total: number, element: unknown): number => {
+  const add = (total: number, given: unknown): number => {
+    const element = nearestNumber(given);
     if (typeof element !== type) {
       throw new FlashoverError(
         "INVALID_ARGUMENT",
@@ -55,7 +57,11 @@ export function builtInFolding(name: BuiltInRulesName, initialType: string): Fol
     case "map":
       return collectionOf<Map<unknown, unknown>, [unknown, unknown]>(
         () => new Map(),
-        (total, [key, value]) => total.set(key, value),
+        (total, entry) => {
+          if (Array.isArray(entry) && entry.length === 2) return total.set(entry[0], entry[1]);
+          const message = `This accumulator adds [key, value] pairs, but was given ${inspect(entry)}.`;
+          throw new FlashoverError("INVALID_ARGUMENT", message);
+        },
       );
   }
 }

@@ -1,4 +1,4 @@
-import type { Field } from "./data-type.js";
+import type { DataType, Field } from "./data-type.js";
 import type { FileSink } from "./file-sink.js";
 import type { WrittenFile } from "./files.js";
 import type { ParcelRef } from "./parcel.js";
@@ -19,7 +19,7 @@ export interface SqlStage {
   readonly relations: readonly Relation[];
   readonly select: Sql;
   readonly sink: Sink;
-  readonly udfs: readonly { readonly name: string; readonly returnType: Sql; readonly parcel: ParcelRef }[];
+  readonly udfs: readonly { readonly name: string; readonly returnType: DataType; readonly parcel: ParcelRef }[];
   /** What the udfs' accumulators are credited to. */
   readonly accumulatorSource: number;
   readonly integers: "number" | "bigint";

@@ -1,6 +1,7 @@
 import { FlashoverError } from "../protocol/errors.js";
 import { showKey } from "../protocol/keys/canonical-key.js";
 import type { CombineFunctions, KeySample, Moments } from "../protocol/rdd-work.js";
+import { nearestNumber } from "../protocol/sql-values/decimal.js";
 import type { OperatorPass } from "../task.js";
 import type { Batches } from "./batches.js";
 import { KeySampler } from "./key-sampler.js";
@@ -32,7 +33,8 @@ export async function* fold(
 export async function* sum(input: Batches): Batches {
   let total: number | undefined;
   for await (const batch of input) {
-    for (const row of batch as number[]) {
+    for (const given of batch) {
+      const row = nearestNumber(given) as number;
       const type = typeof (total ?? row) === "bigint" ? "bigint" : "number";
       if (typeof row !== type) throw notNumeric("sum", `only numbers or only bigints`, row);
       total = total === undefined ? row : total + row;
@@ -45,7 +47,8 @@ export async function* sum(input: Batches): Batches {
 export async function* moments(input: Batches): Batches {
   const state: Moments = { count: 0, sum: 0, mean: 0, squares: 0, min: Infinity, max: -Infinity };
   for await (const batch of input) {
-    for (const row of batch) {
+    for (const given of batch) {
+      const row = nearestNumber(given);
       if (typeof row !== "number") throw notNumeric("stats", "numbers", row);
       const distance = row - state.mean;
       state.mean += distance / ++state.count;

@@ -1,6 +1,7 @@
 import { types } from "node:util";
 import { FlashoverError } from "../protocol/errors.js";
 import { showKey } from "../protocol/keys/canonical-key.js";
+import { Decimal } from "../protocol/sql-values/decimal.js";
 
 /** What `String.prototype.match` adds to its array. The items say the same. */
 const MATCH_PROPERTIES = new Set(["index", "input", "groups", "indices"]);
@@ -12,7 +13,7 @@ const privateStateByPrototype = new WeakMap<object, boolean>();
 /** A row as a line of text: a primitive as it prints, and anything else as JSON, unless that would drop some of it. */
 export function toLine(row: unknown): string {
   if (typeof row === "string") return row;
-  if (typeof row === "number" || typeof row === "bigint") return String(row);
+  if (typeof row === "number" || typeof row === "bigint" || row instanceof Decimal) return String(row);
   // A replacer could do the checking, but would make JSON.stringify several times slower.
   checkValue(row, "", []);
   return JSON.stringify(row);

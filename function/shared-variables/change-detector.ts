@@ -42,6 +42,8 @@ const checksum = summary<ArrayBuffer | Buffer>((bytes) =>
   bytes.byteLength === 0 ? -1 : crc32(ArrayBuffer.isView(bytes) ? bytes : new Uint8Array(bytes)),
 );
 
+const time = summary((date) => Date.prototype.getTime.call(date));
+
 /** By the kind of node that the object was read from. */
 const CONTENTS: Readonly<Record<string, Contents<object, unknown>>> = {
   // A loop that indexed arrays of every type would make V8 box the numbers in them.
@@ -64,7 +66,8 @@ const CONTENTS: Readonly<Record<string, Contents<object, unknown>>> = {
     save: (set) => [...(Set.prototype.values.call(set) as Iterable<unknown>)],
     matches: (set, items) => yieldsExactly(Set.prototype.values.call(set), items),
   }),
-  Date: summary((date) => Date.prototype.getTime.call(date)),
+  Date: time,
+  Timestamp: time,
   RegExp: summary((pattern) => RegExp.prototype.toString.call(pattern)),
   URL: summary((url) => URL.prototype.toString.call(url)),
   URLSearchParams: summary((query) => URLSearchParams.prototype.toString.call(query)),

@@ -6,6 +6,7 @@ import { emptyRelation, storedName, type Definition } from "../protocol/sql-rela
 import type { OpenedScan, ScanKind, Scans } from "../protocol/sql-scan.js";
 import { joinSql, sql, type Sql } from "../protocol/sql-text.js";
 import { appendRows } from "../protocol/sql-values/append-rows.js";
+import { copyRows } from "../protocol/sql-values/copy-columns.js";
 import type { Reads, Relation, ScanSplit } from "../protocol/sql-work.js";
 import { mapSideBySide } from "../map-side-by-side.js";
 import type { Task } from "../task.js";
@@ -41,6 +42,7 @@ export async function openRelations(
   session: SqlSession,
   relations: readonly Relation[],
   reads: Reads,
+  timeZone: string,
 ): Promise<OpenRelations> {
   const scans: OpenedScan[] = [];
   const badRows: Record<string, number> = {};
@@ -61,7 +63,7 @@ export async function openRelations(
         return (await fetchBlocks(task, relation.segments, relation.types)).select;
       }
       case "packed":
-        return withSession(loadPackedRows, task, session, segments, relation.fields);
+        return withSession(loadPackedRows, task, session, segments, relation.fields, timeZone);
       case "files": {
         const opened = await openSplits(task, relation, reads.splits?.[relation.name] ?? []);
         badRows[relation.name] = opened.reduce((total, scan) => total + scan.badRows, 0);
@@ -102,13 +104,15 @@ async function loadPackedRows(
   session: SqlSession,
   segments: readonly Segment[],
   fields: readonly Field[],
+  timeZone: string,
 ): Promise<Sql> {
   const table = session.newName();
   await session.run(
     sql`CREATE TEMP TABLE ${table} (${fields.map(({ type }, i) => sql`${storedName(i)} ${typeSql(type)}`)})`,
   );
   for await (const block of readBlocks(task.store, segments, task)) {
-    await appendRows(session.connection, table, fields, await task.values.decode(block.payload));
+    const rows = copyRows(await task.values.decode(block.payload), fields);
+    await appendRows(session.connection, table, fields, rows, timeZone);
     task.metrics.rowsIn += block.rows;
   }
   task.metrics.inputBytes += segmentBytes(segments);

@@ -17,12 +17,13 @@ export async function runSqlTask(stage: SqlStage, input: SqlInput, task: Task): 
   );
   const position = input.order[0]!;
   const pass = task.openPass(stage.accumulatorSource, position);
-  const udfs = await registerUdfs(task, session.connection, stage.udfs, { integers: stage.integers, pass });
+  const { integers, timeZone } = stage;
+  const udfs = await registerUdfs(task, session.connection, stage.udfs, { integers, timeZone, pass });
   task.defer(() => udfs.release());
 
   let relations: OpenRelations | undefined;
   try {
-    relations = await openRelations(task, session, stage.relations, input);
+    relations = await openRelations(task, session, stage.relations, input, timeZone);
     task.signal.throwIfAborted();
     const select = withRelations(position, relations.definitions, stage.select);
     const written = await withoutOrderlyExit(() => writeSink(task, session, select, stage, input.order));

@@ -1,7 +1,9 @@
 import { AsyncResource } from "node:async_hooks";
 import type { DuckDBConnection } from "@duckdb/node-api";
+import type { DataType } from "../protocol/data-type.js";
 import { FlashoverError } from "../protocol/errors.js";
 import type { ParcelRef } from "../protocol/parcel.js";
+import { copyColumn } from "../protocol/sql-values/copy-columns.js";
 import { declareUdf, type UdfBody, type UdfSignature } from "../protocol/sql-values/declare-udf.js";
 import { type Bindings, loadBindings } from "../protocol/sql-values/load-bindings.js";
 import { type Integers, readVector } from "../protocol/sql-values/read-vector.js";
@@ -12,6 +14,7 @@ type UserFunction = (...values: unknown[]) => unknown;
 
 export interface UdfOptions {
   readonly integers: Integers;
+  readonly timeZone: string;
   /** Takes the credit for what the functions add to accumulators. */
   readonly pass: OperatorPass;
 }
@@ -38,7 +41,7 @@ export async function registerUdfs(
   for (const udf of udfs) {
     const run = (await task.values.open(udf.parcel)) as UserFunction;
     // DuckDB calls back from the event loop, where `taskContext()` would otherwise find no task.
-    bodies.set(udf.name, AsyncResource.bind(vectorise(bindings, run, options)));
+    bodies.set(udf.name, AsyncResource.bind(vectorise(bindings, run, udf.returnType, options)));
     await declareUdf(connection, udf, dispatch(bodies, udf.name, thrown));
   }
   return {
@@ -63,7 +66,12 @@ function dispatch(bodies: ReadonlyMap<string, UdfBody>, name: string, thrown: un
   };
 }
 
-function vectorise(bindings: Bindings, run: UserFunction, { integers, pass }: UdfOptions): UdfBody {
+function vectorise(
+  bindings: Bindings,
+  run: UserFunction,
+  returnType: DataType,
+  { integers, timeZone, pass }: UdfOptions,
+): UdfBody {
   const { api, native } = bindings;
   return (input, output, outputType) => {
     const rows = native.data_chunk_get_size(input);
@@ -75,7 +83,7 @@ function vectorise(bindings: Bindings, run: UserFunction, { integers, pass }: Ud
     const results = pass.run(rows, () =>
       Array.from({ length: rows }, (_, row) => refusePromise(run(...columns.map((column) => column[row])))),
     );
-    writeVector(bindings, output, outputType, results, RESULT);
+    writeVector(bindings, output, outputType, copyColumn(results, returnType), { ...RESULT, timeZone });
   };
 }
 

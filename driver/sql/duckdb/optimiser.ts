@@ -83,7 +83,7 @@ export class Optimiser {
 
   declareUdf({ name, returnType }: Udf): Promise<void> {
     const declare = (): Promise<void> =>
-      this.#connected(({ connection }) => declareUdf(connection, { name, returnType: typeSql(returnType) }));
+      this.#connected(({ connection }) => declareUdf(connection, { name, returnType }));
     if (!this.#udfs.has(name)) this.#udfs.set(name, declare());
     return this.#udfs.get(name)!;
   }

@@ -1,4 +1,4 @@
-import { type Field, typeSql } from "../../../function/protocol/data-type.js";
+import { type DataType, type Field, typeSql } from "../../../function/protocol/data-type.js";
 import { identifier, sql, type Sql, stringLiteral, trustedSql } from "../../../function/protocol/sql-text.js";
 import { openSession, type SqlSession } from "../../../function/sql/duckdb.js";
 import { invalidQuery } from "../refusals.js";
@@ -46,9 +46,7 @@ export async function readQuery(
   const tree = await parseSelect(text);
   const views = await readViews(tree, context);
   context.found.hasParameters ||= parameters.size > 0;
-  const respelled = respell(text, tree, parameters, context.timeZone, (path) =>
-    isTextIn(views, path.at(-1)!),
-  ).trimEnd();
+  const respelled = respell(text, tree, parameters, context.timeZone, (path) => typeIn(views, path.at(-1)!)).trimEnd();
   const filled = respelled.endsWith(";") ? respelled.slice(0, -1) : respelled;
   // Only the parser knows whether a semicolon that is left ends the statement, with a comment after it.
   const statement = filled.includes(";") ? await printSelect(await parseSelect(filled, text)) : trustedSql(filled);
@@ -69,8 +67,8 @@ export async function readFragment(
   if (!isBare || (statement.select_list as AnyNode[]).length !== 1) {
     throw invalidQuery(`${JSON.stringify(text)} is not one expression. Pass each by itself, or use sc.sql(...).`);
   }
-  const isText = (path: readonly string[]): boolean => find(path, false)?.slot.type.kind === "string";
-  const respelled = respell(written, statement, new Map(), context.timeZone, isText);
+  const typeOf = (path: readonly string[]): DataType | undefined => find(path, false)?.slot.type;
+  const respelled = respell(written, statement, new Map(), context.timeZone, typeOf);
   if (respelled !== written) statement = await parseSelect(respelled, text);
   const [{ alias, ...root }] = statement.select_list as [AnyNode];
   const column = asColumn(root);
@@ -230,7 +228,7 @@ function namesDeclaredBy(node: AnyNode, views: readonly ViewRead[]): string[] | 
   });
 }
 
-function isTextIn(views: readonly ViewRead[], column: string): boolean {
+function typeIn(views: readonly ViewRead[], column: string): DataType | undefined {
   const fields = views.flatMap((view) => view.fields).filter(({ name }) => name.toLowerCase() === column.toLowerCase());
-  return fields.length > 0 && fields.every(({ type }) => type.kind === "string");
+  return fields.every(({ type }) => type.kind === fields[0]!.type.kind) ? fields[0]?.type : undefined;
 }

@@ -1,4 +1,6 @@
-import { TIMESTAMP_NTZ, typeSql } from "../../../function/protocol/data-type.js";
+import { type DataType, NULL, TIMESTAMP_NTZ, typeSql } from "../../../function/protocol/data-type.js";
+import { asPrintedDecimals } from "../coercion.js";
+import type { Constant } from "../constant.js";
 import type { ExprOf } from "../expr.js";
 import { invalidQuery } from "../refusals.js";
 import { constantSql } from "./print-expr.js";
@@ -17,7 +19,7 @@ export function respell(
   tree: AnyNode,
   parameters: Parameters,
   timeZone: string,
-  isText: (path: readonly string[]) => boolean,
+  typeOf: (path: readonly string[]) => DataType | undefined,
 ): string {
   const bytes = Buffer.from(text);
   const sourceOf = (node: AnyNode): string => bytes.toString("utf8", startOf(node), startOf(node) + lengthOf(node));
@@ -29,8 +31,14 @@ export function respell(
 
   // A constant that is compared stays a clock's time if that means the same, or a column of those would be cast instead.
   const compared = new Set<unknown>();
+  const printed = new Map<unknown, { readonly type: DataType; readonly value: Constant } | undefined>();
   for (const node of nodes) {
     const operands = operandsCompared(node);
+    const known = operands.map((operand) => {
+      const type = operand.class === "COLUMN_REF" ? typeOf(operand.column_names!) : undefined;
+      return parameters.get(operand.identifier as string) ?? { type: type ?? NULL };
+    });
+    asPrintedDecimals(known).forEach((decimal, i) => printed.set(operands[i], decimal));
     for (const operand of operands) {
       compared.add(operand);
       if (operand.class === "CAST" && isClockText(operand.child!.literal?.text)) compared.add(operand.type_expr);
@@ -39,7 +47,12 @@ export function respell(
           ? ["INTEGER", "NUMERIC"].includes(other.literal.kind)
           : typeof parameters.get(other.identifier as string)?.value === "number";
       const isOrdered = !["COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_IN", "COMPARE_NOT_IN"].includes(node.type!);
-      if (isOrdered && operand.class === "COLUMN_REF" && operands.some(isNumber) && isText(operand.column_names!)) {
+      if (
+        isOrdered &&
+        operand.class === "COLUMN_REF" &&
+        operands.some(isNumber) &&
+        typeOf(operand.column_names!)?.kind === "string"
+      ) {
         replace(operand, `CAST(${sourceOf(operand)} AS DOUBLE)`);
       }
     }
@@ -52,7 +65,7 @@ export function respell(
     if (typeName === "TIMESTAMP_LTZ" || (typeName === "TIMESTAMP" && !compared.has(node))) replace(node, "TIMESTAMPTZ");
     if (node.class !== "PARAMETER") continue;
     const name = node.identifier as string;
-    const given = parameters.get(name);
+    const given = printed.get(node) ?? parameters.get(name);
     if (!given) throw invalidQuery(`The parameter $${name} has no value. Pass it: sc.sql(text, params).`);
     const type =
       given.type.kind === "timestamp" && timeZone === "UTC" && compared.has(node) ? TIMESTAMP_NTZ : given.type;

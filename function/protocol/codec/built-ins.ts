@@ -1,5 +1,7 @@
+import { Decimal } from "../sql-values/decimal.js";
+import { Timestamp } from "../sql-values/timestamp.js";
 import { isDenseArray } from "./plain-data.js";
-import { READ_ONLY_DATE } from "./read-only.js";
+import { READ_ONLY_DATES } from "./read-only.js";
 
 /** Makes one kind of node into a value. Whatever can be part of a cycle is created empty, and filled afterwards. */
 export interface Reviver<T = never> {
@@ -112,6 +114,14 @@ export const BUILT_INS: readonly BuiltIn[] = [
   SPARSE_ARRAY,
   ARRAY,
   DATE,
+  builtIn<Timestamp>({
+    kind: "Timestamp",
+    prototype: Timestamp.prototype,
+    parts: (timestamp) => [timestamp.getTime(), timestamp.nanoseconds],
+    keys: keysExcept("nanoseconds"),
+    create: (part) => Object.assign(new Timestamp(part(0) as number), { nanoseconds: part(1) }),
+  }),
+  { ...wrapper(Decimal, String), kind: "Decimal", keys: () => [] },
   builtIn<Map<unknown, unknown>>({
     kind: "Map",
     prototype: Map.prototype,
@@ -166,10 +176,8 @@ export const BUILT_INS: readonly BuiltIn[] = [
   ...[Error, TypeError, RangeError, SyntaxError, ReferenceError, EvalError, URIError, AggregateError].map(error),
 ];
 
-const BY_PROTOTYPE = new Map<unknown, BuiltIn>([
-  ...BUILT_INS.map((type) => [type.prototype, type] as const),
-  [READ_ONLY_DATE, DATE],
-]);
+const BY_PROTOTYPE = new Map<unknown, BuiltIn>(BUILT_INS.map((type) => [type.prototype, type]));
+for (const [usual, readOnly] of READ_ONLY_DATES) BY_PROTOTYPE.set(readOnly, BY_PROTOTYPE.get(usual)!);
 
 /** The kind of a value whose prototype is exactly `prototype`, or descends from it through the user's classes. */
 export function builtInOf(prototype: unknown, value: object): BuiltIn | undefined {

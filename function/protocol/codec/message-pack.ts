@@ -1,10 +1,26 @@
 /// <reference lib="es2024.string" />
-import { Packr, Unpackr } from "msgpackr";
+import { addExtension, Packr, Unpackr } from "msgpackr";
+import { Decimal } from "../sql-values/decimal.js";
+import { dateOf, Timestamp } from "../sql-values/timestamp.js";
 
 /** No table of shapes is shared between messages, so each can be read alone. */
 const OPTIONS = { useRecords: true, moreTypes: true, useBigIntExtension: true };
 const packr = new Packr({ ...OPTIONS, copyBuffers: true });
 const viewer = new Unpackr({ ...OPTIONS, copyBuffers: false });
+
+// A column can hold millions of these, which the graph writer would take several times as long over.
+addExtension({
+  type: 0x2d,
+  Class: Decimal,
+  write: ({ digits }: Decimal) => digits,
+  read: (digits: string) => new Decimal(digits, true),
+});
+addExtension({
+  type: 0x2e,
+  Class: Timestamp,
+  write: (timestamp: Timestamp) => [timestamp.getTime(), timestamp.nanoseconds],
+  read: ([epochMs, nanoseconds]: [number, number]) => dateOf(epochMs, nanoseconds),
+});
 
 const BYTE_ORDER_MARK = 0xfeff;
 

@@ -1,3 +1,5 @@
+import { Decimal } from "../sql-values/decimal.js";
+import { Timestamp } from "../sql-values/timestamp.js";
 import { isPackablePrimitive, isPackableString } from "./message-pack.js";
 
 /** msgpackr recurses, so deeper data is left to the graph writer. */
@@ -57,6 +59,7 @@ export function arePlainRows(rows: readonly unknown[]): boolean {
     const prototype: unknown = Object.getPrototypeOf(value);
     if (prototype === Buffer.prototype) return true;
     if (prototype === Date.prototype) return Object.keys(value).length === 0;
+    if (prototype === Timestamp.prototype || prototype === Decimal.prototype) return Object.keys(value).length === 1;
     const record = value as Record<string, unknown>;
     return plainKeys(value)?.every((key) => isPackableKey(key) && isPlain(record[key], depth + 1)) ?? false;
   }

@@ -1,4 +1,5 @@
 import { LookupTable } from "../keys/lookup-table.js";
+import { Timestamp } from "../sql-values/timestamp.js";
 
 /** A smaller Map stays in the processor's cache, where V8's own lookups are quick. */
 const MIN_TABLE_ENTRIES = 10_000;
@@ -40,12 +41,14 @@ export function isAddedMethod(value: unknown): boolean {
   return value === refuseChange || value === get || value === has;
 }
 
-/** Dates come by the million and have sixteen mutators, so they share theirs through a prototype. */
-export const READ_ONLY_DATE = Object.freeze(
-  Object.create(
-    Date.prototype,
-    refusing(Object.getOwnPropertyNames(Date.prototype).filter((name) => name.startsWith("set"))),
-  ) as object,
+const DATE_MUTATORS = refusing(Object.getOwnPropertyNames(Date.prototype).filter((name) => name.startsWith("set")));
+
+/** Dates come by the million and have sixteen mutators, so they share theirs through a prototype. By the usual one. */
+export const READ_ONLY_DATES: ReadonlyMap<unknown, object> = new Map(
+  [Date.prototype, Timestamp.prototype].map((usual) => [
+    usual,
+    Object.freeze(Object.create(usual, DATE_MUTATORS) as object),
+  ]),
 );
 
 /**
@@ -77,7 +80,8 @@ export function makeReadOnly<T>(root: T, reserve?: Reserve): T {
         Object.defineProperties(value, SET_MUTATORS);
         break;
       case Date.prototype:
-        Object.setPrototypeOf(value, READ_ONLY_DATE);
+      case Timestamp.prototype:
+        Object.setPrototypeOf(value, READ_ONLY_DATES.get(Object.getPrototypeOf(value))!);
         break;
       default:
         continue;

@@ -1,5 +1,7 @@
 import type { Location } from "../../storage/object-store.js";
 import { type ErrorCode, FlashoverError } from "../errors.js";
+import { Decimal } from "../sql-values/decimal.js";
+import { Timestamp } from "../sql-values/timestamp.js";
 import { taskContext } from "../task-context.js";
 import type { Graph } from "./graph.js";
 
@@ -103,7 +105,7 @@ export interface Reference {
 }
 
 /** What a task may use of the package `flashover`. Each side has its own copy. */
-export const TASK_EXPORTS: Readonly<Record<string, unknown>> = { taskContext, FlashoverError };
+export const TASK_EXPORTS: Readonly<Record<string, unknown>> = { taskContext, FlashoverError, Decimal, Timestamp };
 
 /** The one class that both sides know without sending it. */
 export const OWN_ERROR_ID = "FlashoverError";

@@ -1,7 +1,7 @@
 import { builtInOf, RawBytes } from "./built-ins.js";
 import { type Cell, type Graph, INTEGRITY, PROPERTY } from "./graph.js";
 import { isPackablePrimitive } from "./message-pack.js";
-import { isAddedMethod, READ_ONLY_DATE } from "./read-only.js";
+import { isAddedMethod, READ_ONLY_DATES } from "./read-only.js";
 import { type Step, Unsendable } from "./unsendable.js";
 import { weighNode, type Weight } from "./weigh-node.js";
 
@@ -156,7 +156,7 @@ class GraphWriter {
       base = Object.getPrototypeOf(base) as object | null;
       type = builtInOf(base ?? Object.prototype, value);
     }
-    const isUsual = prototype === type.prototype || prototype === READ_ONLY_DATE;
+    const isUsual = prototype === type.prototype || prototype === READ_ONLY_DATES.get(type.prototype);
     return {
       kind: type.kind,
       parts: type.parts(value as never),

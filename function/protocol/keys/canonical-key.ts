@@ -1,5 +1,7 @@
 import { inspect } from "node:util";
 import { FlashoverError } from "../errors.js";
+import { Decimal } from "../sql-values/decimal.js";
+import { nanosecondsOf } from "../sql-values/timestamp.js";
 
 /** Deeper than any real key, and what stops a cycle. */
 const MAX_DEPTH = 64;
@@ -31,7 +33,8 @@ function canonicalObject(key: object, depth: number): string {
     for (const item of key) text += canonicalKey(item, depth + 1);
     return `${text}]`;
   }
-  if (key instanceof Date) return `d${key.getTime()};`;
+  if (key instanceof Date) return `d${key.getTime()}${nanosecondsOf(key) ? `+${nanosecondsOf(key)}` : ""};`;
+  if (key instanceof Decimal) return `m${key.digits};`;
   if (key instanceof Uint8Array)
     return `y${key.length}:${Buffer.from(key.buffer, key.byteOffset, key.length).toString("latin1")}`;
   const prototype: unknown = Object.getPrototypeOf(key);

@@ -1,8 +1,10 @@
 import { FlashoverError } from "../errors.js";
+import { compareDigits, Decimal } from "../sql-values/decimal.js";
+import { nanosecondsOf } from "../sql-values/timestamp.js";
 import { showKey } from "./canonical-key.js";
 
 /**
- * The order of sorts: undefined, null, booleans, numbers and bigints (NaN last), strings by UTF-16 code unit, dates,
+ * The order of sorts: undefined, null, booleans, numbers, bigints and Decimals (NaN last), strings by UTF-16 code unit, dates,
  * bytes, and arrays element by element.
  */
 export function compareKeys(a: unknown, b: unknown): number {
@@ -10,11 +12,14 @@ export function compareKeys(a: unknown, b: unknown): number {
   const difference = rankOf(a) - rankOf(b);
   if (difference !== 0) return difference;
   if (a === null || a === undefined) return 0;
+  if (typeof a !== "object" && typeof b !== "object") return compareNumbers(a as number, b as number);
   if (Array.isArray(a)) return compareArrays(a, b as unknown[]);
   if (a instanceof Uint8Array) return Buffer.compare(a, b as Uint8Array);
-  return a instanceof Date
-    ? compareNumbers(a.getTime(), (b as Date).getTime())
-    : compareNumbers(a as number, b as number);
+  if (a instanceof Date) {
+    return compareNumbers(a.getTime(), (b as Date).getTime()) || nanosecondsOf(a) - nanosecondsOf(b);
+  }
+  // One is a Decimal. Rounding keeps the order, so its digits are needed only for a tie.
+  return compareNumbers(Number(a), Number(b)) || compareDigits(a as Decimal, b as Decimal);
 }
 
 function compareNumbers(a: number, b: number): number {
@@ -38,6 +43,7 @@ function rankOf(key: unknown): number {
   if (key instanceof Date) return 5;
   if (key instanceof Uint8Array) return 6;
   if (Array.isArray(key)) return 7;
+  if (key instanceof Decimal) return 3;
   throw new FlashoverError(
     "INVALID_KEY",
     `${showKey(key)} has no order. Sort by a primitive or a date, or by an array of them such as [row.year, row.name].`,

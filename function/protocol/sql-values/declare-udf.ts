@@ -1,12 +1,12 @@
 import type { DuckDBConnection, DuckDBType } from "@duckdb/node-api";
 import type { DataChunk, Vector } from "@duckdb/node-bindings";
+import { type DataType, typeSql } from "../data-type.js";
 import { messageOf } from "../errors.js";
-import type { Sql } from "../sql-text.js";
 import { loadBindings } from "./load-bindings.js";
 
 export interface UdfSignature {
   readonly name: string;
-  readonly returnType: Sql;
+  readonly returnType: DataType;
 }
 
 /** Fills `output` with one value for each row of `input`, or throws to fail the query. */
@@ -18,7 +18,7 @@ export type UdfBody = (input: DataChunk, output: Vector, outputType: DuckDBType)
  */
 export async function declareUdf(connection: DuckDBConnection, udf: UdfSignature, body?: UdfBody): Promise<void> {
   const { api, native } = await loadBindings();
-  const outputType = (await connection.run(`SELECT CAST(NULL AS ${udf.returnType})`)).columnType(0);
+  const outputType = (await connection.run(`SELECT CAST(NULL AS ${typeSql(udf.returnType)})`)).columnType(0);
   const declared = new api.DuckDBScalarFunction();
   declared.setName(udf.name);
   declared.setVarArgs(api.ANY);

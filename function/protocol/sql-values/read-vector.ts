@@ -1,8 +1,10 @@
 import type { DuckDBType, DuckDBValue } from "@duckdb/node-api";
 import type { Vector } from "@duckdb/node-bindings";
 import { FlashoverError } from "../errors.js";
+import { fromUnscaled } from "./decimal.js";
 import { type Bindings, decimalBytes } from "./load-bindings.js";
 import { readStrings } from "./read-strings.js";
+import { dateOf } from "./timestamp.js";
 
 /** Whether a 64-bit integer is a `number` whenever that is exact, or always a `bigint`. */
 export type Integers = "number" | "bigint";
@@ -68,7 +70,9 @@ export function readVector(
       return fixed(8, (view, at) => view.getFloat64(at, true));
     case Id.DECIMAL: {
       const sizeBytes = decimalBytes(type);
-      const finish = type.scale > 0 ? scaleDown(type.scale) : sizeBytes >= 8 ? wide : Number;
+      const { scale } = type;
+      const finish =
+        scale > 0 ? (unscaled: number | bigint) => fromUnscaled(unscaled, scale) : sizeBytes >= 8 ? wide : Number;
       return fixed(sizeBytes, (view, at) => finish(readInteger(view, at, sizeBytes)));
     }
     case Id.VARCHAR:
@@ -143,21 +147,19 @@ function narrow(value: bigint): number | bigint {
   return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
-/** Gives the nearest double. Division does only while both sides are exact, and 10^22 is the last power that is. */
-function scaleDown(scale: number): (unscaled: number | bigint) => number {
-  const divisor = Number(`1e${scale}`);
-  return (unscaled) =>
-    typeof unscaled === "number" && scale <= 22 ? unscaled / divisor : Number(`${unscaled}e-${scale}`);
-}
-
 function ticksToDate(ticks: number | bigint, ticksPerMs: number): Date {
-  if (typeof ticks === "number") return toDate(Math.floor(ticks / ticksPerMs));
+  const nanosPerTick = 1e6 / ticksPerMs;
+  if (typeof ticks === "number") {
+    const epochMs = Math.floor(ticks / ticksPerMs);
+    return toDate(epochMs, (ticks - epochMs * ticksPerMs) * nanosPerTick);
+  }
   const unit = BigInt(ticksPerMs);
-  return toDate(Number(ticks / unit - (ticks % unit < 0n ? 1n : 0n)));
+  const rest = Number(ticks % unit);
+  return toDate(Number(ticks / unit) - (rest < 0 ? 1 : 0), (rest < 0 ? rest + ticksPerMs : rest) * nanosPerTick);
 }
 
-function toDate(epochMs: number): Date {
-  if (Math.abs(epochMs) <= MAX_DATE_MS) return new Date(epochMs);
+function toDate(epochMs: number, nanoseconds = 0): Date {
+  if (Math.abs(epochMs) <= MAX_DATE_MS) return dateOf(epochMs, nanoseconds | 0);
   throw new FlashoverError(
     "QUERY_FAILED",
     "A date or timestamp is infinite, or beyond what a JavaScript Date holds. Cast the column to a string.",

@@ -1,12 +1,17 @@
 import { FlashoverError } from "../errors.js";
+import { countDigits, Decimal } from "./decimal.js";
 import { isRecord, preview } from "./exact-values.js";
+import { nanosecondsOf } from "./timestamp.js";
 
-/** `integer` is exact as a double too; `int64` and `int128` are bigints that are not. */
-type ScalarKind = "null" | "boolean" | "integer" | "int64" | "int128" | "double" | "string" | "date" | "bytes";
+/** `integer` is exact as a double too; `int64` and `int128` are bigints that are not. A `nanoDate` lies between two microseconds. */
+type ScalarKind =
+  "null" | "boolean" | "integer" | "int64" | "int128" | "double" | "string" | "date" | "nanoDate" | "bytes";
 
 /** What some JavaScript values have in common, from which their SQL type follows. */
 export type Shape =
   | { readonly kind: ScalarKind }
+  /** Numbers among which is a `Decimal`, with the most digits that any has before its point, and after it. */
+  | { readonly kind: "decimal"; whole: number; places: number }
   | { readonly kind: "list"; item: Shape }
   | { readonly kind: "map"; key: Shape; value: Shape }
   | { readonly kind: "struct"; readonly fields: Map<string, Shape> }
@@ -25,6 +30,8 @@ const HOLDS: Partial<Record<Shape["kind"], readonly Shape["kind"][]>> = {
   int64: ["integer"],
   int128: ["integer", "int64"],
   double: ["integer"],
+  decimal: ["integer", "int64", "int128", "double"],
+  nanoDate: ["date"],
 };
 
 const NOUNS: Record<ValueKind, string> = {
@@ -34,8 +41,10 @@ const NOUNS: Record<ValueKind, string> = {
   int64: "integers beyond 2^53",
   int128: "integers beyond 2^63",
   double: "floating-point numbers",
+  decimal: "decimals",
   string: "strings",
   date: "dates",
+  nanoDate: "dates",
   bytes: "byte arrays",
   list: "arrays",
   map: "Maps",
@@ -58,14 +67,36 @@ export function shapeOfRows(rows: Iterable<unknown>, earlier: Shape = NO_SHAPE):
   return shape;
 }
 
-export function shapeOfValue(value: unknown): Shape {
-  return widen(NO_SHAPE, value, undefined, 0);
+export function shapeOfValue(value: unknown, earlier: Shape = NO_SHAPE): Shape {
+  return widen(earlier, value, undefined, 0);
+}
+
+/**
+ * Counting digits is slow, so it starts only where a `Decimal` has been met. A shape for which this is true may have
+ * missed earlier numbers, and is complete once it has been passed over all the values again.
+ */
+export function hasDecimal(shape: Shape): boolean {
+  switch (shape.kind) {
+    case "list":
+      return hasDecimal(shape.item);
+    case "map":
+      return hasDecimal(shape.key) || hasDecimal(shape.value);
+    case "struct":
+      return [...shape.fields.values()].some(hasDecimal);
+    case "tuple":
+      return shape.items.some(hasDecimal);
+    default:
+      return shape.kind === "decimal";
+  }
 }
 
 /** The shape of two lots of rows together. */
 export function mergeShapes(a: Shape, b: Shape, column?: string | number): Shape {
   if (b.kind === "null" || HOLDS[a.kind]?.includes(b.kind)) return a;
   if (a.kind === "null" || HOLDS[b.kind]?.includes(a.kind)) return b;
+  if (a.kind === "decimal" && b.kind === "decimal") {
+    return { kind: "decimal", whole: Math.max(a.whole, b.whole), places: Math.max(a.places, b.places) };
+  }
   if (a.kind === "list" && b.kind === "list") return { kind: "list", item: mergeShapes(a.item, b.item, column) };
   if (a.kind === "map" && b.kind === "map") {
     return { kind: "map", key: mergeShapes(a.key, b.key, column), value: mergeShapes(a.value, b.value, column) };
@@ -92,12 +123,19 @@ function widen(shape: Shape, value: unknown, column: string | number | undefined
     const problem = kind ? "is nested too deeply, or holds itself" : "has no SQL type";
     throw new FlashoverError("BAD_DATA", `${preview(value)}${within(column)} ${problem}. Convert it, or leave it out.`);
   }
-  if (kind !== shape.kind) {
-    if (HOLDS[shape.kind]?.includes(kind)) return shape;
+  if (kind !== shape.kind && !HOLDS[shape.kind]?.includes(kind)) {
     if (shape.kind !== "null" && !HOLDS[kind]?.includes(shape.kind)) throw mismatch(value, column, shape);
     shape = emptyShape(kind);
   }
-  if (shape.kind === "list") {
+  if (shape.kind === "decimal") {
+    if (!Number.isFinite(Number(value))) {
+      const message = `${preview(value)}${within(column)} is among decimals, which cannot hold it. Make it null.`;
+      throw new FlashoverError("BAD_DATA", message);
+    }
+    const [whole, places] = countDigits(value as number);
+    shape.whole = Math.max(shape.whole, whole);
+    shape.places = Math.max(shape.places, places);
+  } else if (shape.kind === "list") {
     for (const item of value as unknown[]) shape.item = widen(shape.item, item, column, depth + 1);
   } else if (shape.kind === "map") {
     for (const [key, item] of value as Map<unknown, unknown>) {
@@ -122,13 +160,15 @@ function kindOf(value: unknown): ValueKind | undefined {
     return Number.isSafeInteger(Number(value)) ? "integer" : BigInt.asIntN(64, value) === value ? "int64" : "int128";
   }
   if (Array.isArray(value)) return "list";
-  if (value instanceof Date) return "date";
+  if (value instanceof Date) return nanosecondsOf(value) % 1000 === 0 ? "date" : "nanoDate";
+  if (value instanceof Decimal) return "decimal";
   if (value instanceof Uint8Array) return "bytes";
   if (value instanceof Map) return "map";
   return isRecord(value) ? "struct" : undefined;
 }
 
 function emptyShape(kind: ValueKind): Shape {
+  if (kind === "decimal") return { kind, whole: 0, places: 0 };
   if (kind === "list") return { kind, item: NO_SHAPE };
   if (kind === "map") return { kind, key: NO_SHAPE, value: NO_SHAPE };
   return kind === "struct" ? { kind, fields: new Map() } : { kind };

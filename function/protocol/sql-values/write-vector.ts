@@ -1,11 +1,14 @@
 import type { DuckDBType } from "@duckdb/node-api";
 import type { Vector } from "@duckdb/node-bindings";
 import { FlashoverError } from "../errors.js";
-import { fieldOf, isRecord, preview, toEpochMicros, toUnscaled } from "./exact-values.js";
+import { type CopiedColumn, TAKEN_APART } from "./copy-columns.js";
+import { Decimal, toUnscaled } from "./decimal.js";
+import { preview } from "./exact-values.js";
 import { type Bindings, decimalBytes } from "./load-bindings.js";
 import { MAX_INLINE_BYTES, STRING_BYTES } from "./read-strings.js";
+import { dateOf, type Moment, parseIso, toEpochMicros } from "./timestamp.js";
 
-const DAY_MICROS = 86_400_000_000n;
+const DAY_MS = 86_400_000;
 /** Cutting the time off would turn a local midnight east of Greenwich into the day before. */
 const NOT_A_DAY =
   "It is not midnight in UTC, so its day depends on the time zone. " +
@@ -16,6 +19,8 @@ const LONE_SURROGATE = /\p{Surrogate}/u;
 export interface ValueOwner {
   readonly name: string;
   readonly fix: string;
+  /** That of text which names none, where the type is an instant. */
+  readonly timeZone: string;
 }
 
 /** Fills a fresh vector. `undefined` is null; any other value that the type cannot hold is refused. */
@@ -23,7 +28,7 @@ export function writeVector(
   bindings: Bindings,
   vector: Vector,
   type: DuckDBType,
-  values: readonly unknown[],
+  { values, times, lists, fields }: CopiedColumn,
   owner: ValueOwner,
 ): void {
   if (values.length === 0) return;
@@ -34,34 +39,56 @@ export function writeVector(
     const message = `${preview(value)} in ${owner.name} is not a valid ${type.toString()}. ${advice}`;
     throw new FlashoverError("BAD_DATA", message);
   }
-  function fixed(sizeBytes: number, write: (view: DataView, offset: number, value: unknown) => void): void {
+  function fixed(
+    sizeBytes: number,
+    write: (view: DataView, offset: number, value: unknown, row: number) => void,
+  ): void {
     const view = new DataView(new ArrayBuffer(values.length * sizeBytes));
-    for (let row = 0; row < values.length; row++) if (values[row] != null) write(view, row * sizeBytes, values[row]);
+    for (let row = 0; row < values.length; row++)
+      if (values[row] != null) write(view, row * sizeBytes, values[row], row);
     native.copy_data_to_vector(vector, 0, view.buffer, 0, view.byteLength);
   }
   function integers(sizeBytes: number): void {
     const limit = 2 ** (sizeBytes * 8 - 1);
-    fixed(sizeBytes, (view, at, value) => {
+    fixed(sizeBytes, (view, at, given) => {
+      const value = given instanceof Decimal && !given.digits.includes(".") ? BigInt(given.digits) : given;
       const isWhole = typeof value === "bigint" || (typeof value === "number" && Number.isSafeInteger(value));
       writeInteger(view, at, sizeBytes, isWhole && value >= -limit && value < limit ? value : refuse(value));
     });
   }
   function float(value: unknown): number {
     const isExact = typeof value === "number" || (typeof value === "bigint" && Number.isSafeInteger(Number(value)));
-    return isExact ? Number(value) : refuse(value);
+    return isExact || value instanceof Decimal ? Number(value) : refuse(value);
   }
-  /** Writes where each list starts, and returns the items of them all. */
-  function lists(itemsOf: (value: unknown) => Iterable<unknown>): unknown[] {
-    const items: unknown[] = [];
-    fixed(16, (view, at, value) => {
-      const start = items.length;
-      for (const item of itemsOf(value)) items.push(item);
-      view.setUint32(at, start, true);
-      view.setUint32(at + 8, items.length - start, true);
+  function moments(
+    sizeBytes: number,
+    timeZone: string,
+    write: (view: DataView, offset: number, moment: Moment, refuseIt: (advice?: string) => never) => void,
+  ): void {
+    fixed(sizeBytes, (view, at, value, row) => {
+      const isDate = value === TAKEN_APART;
+      const moment = isDate
+        ? { epochMs: times!.epochMs[row]!, nanoseconds: times!.nanoseconds[row]! }
+        : (parseIso(value, timeZone) ?? refuse(value));
+      write(view, at, moment, (advice) => refuse(isDate ? dateOf(moment.epochMs, moment.nanoseconds) : value, advice));
     });
-    native.list_vector_reserve(vector, items.length);
-    native.list_vector_set_size(vector, items.length);
-    return items;
+  }
+  function timestamps(timeZone: string, ticksOf: (moment: Moment) => bigint): void {
+    moments(8, timeZone, (view, at, moment, refuseIt) => {
+      const ticks = ticksOf(moment);
+      view.setBigInt64(at, BigInt.asIntN(64, ticks) === ticks ? ticks : refuseIt(), true);
+    });
+  }
+  function listsOf(itemType: DuckDBType): void {
+    const { offsets, items } = lists!;
+    fixed(16, (view, at, value, row) => {
+      if (value !== TAKEN_APART) refuse(value);
+      view.setUint32(at, offsets[row]! - offsets[0]!, true);
+      view.setUint32(at + 8, offsets[row + 1]! - offsets[row]!, true);
+    });
+    native.list_vector_reserve(vector, items.values.length);
+    native.list_vector_set_size(vector, items.values.length);
+    writeVector(bindings, native.list_vector_get_child(vector), itemType, items, owner);
   }
   function strings(): void {
     const outOfLine: number[] = [];
@@ -108,30 +135,25 @@ export function writeVector(
         native.vector_assign_string_element_len(vector, row, value instanceof Uint8Array ? value : refuse(value));
       });
     case Id.DATE:
-      return fixed(4, (view, at, value) => {
-        const micros = toEpochMicros(value) ?? refuse(value);
-        view.setInt32(at, Number(micros % DAY_MICROS === 0n ? micros / DAY_MICROS : refuse(value, NOT_A_DAY)), true);
+      return moments(4, "UTC", (view, at, { epochMs, nanoseconds }, refuseIt) => {
+        view.setInt32(at, epochMs % DAY_MS === 0 && nanoseconds === 0 ? epochMs / DAY_MS : refuseIt(NOT_A_DAY), true);
       });
     case Id.TIMESTAMP:
+      return timestamps("UTC", toEpochMicros);
     case Id.TIMESTAMP_TZ:
-      return fixed(8, (view, at, value) => view.setBigInt64(at, toEpochMicros(value) ?? refuse(value), true));
-    case Id.LIST: {
-      const items = lists((value) => (Array.isArray(value) ? (value as unknown[]) : refuse(value)));
-      return writeVector(bindings, native.list_vector_get_child(vector), type.valueType, items, owner);
-    }
-    case Id.MAP: {
-      const entries = lists((value) => mapEntries(value) ?? refuse(value));
-      const entry = bindings.api.STRUCT({ key: type.keyType, value: type.valueType });
-      return writeVector(bindings, native.list_vector_get_child(vector), entry, entries, owner);
-    }
+      return timestamps(owner.timeZone, toEpochMicros);
+    case Id.TIMESTAMP_NS:
+      return timestamps("UTC", toEpochNanos);
+    case Id.TIMESTAMP_TZ_NS:
+      return timestamps(owner.timeZone, toEpochNanos);
+    case Id.LIST:
+      return listsOf(type.valueType);
+    case Id.MAP:
+      return listsOf(bindings.api.STRUCT({ key: type.keyType, value: type.valueType }));
     case Id.STRUCT:
-      return type.entryNames.forEach((name, i) => {
-        const part = values.map((value) => {
-          if (value == null) return null;
-          if (Array.isArray(value) && value.length === type.entryCount) return value[i] as unknown;
-          return isRecord(value) ? fieldOf(value, name) : refuse(value);
-        });
-        writeVector(bindings, native.struct_vector_get_child(vector, i), type.entryTypes[i]!, part, owner);
+      for (const value of values) if (value != null && value !== TAKEN_APART) refuse(value);
+      return fields!.forEach((field, i) => {
+        writeVector(bindings, native.struct_vector_get_child(vector, i), type.entryTypes[i]!, field, owner);
       });
     default:
       throw new FlashoverError(
@@ -139,6 +161,10 @@ export function writeVector(
         `JavaScript values cannot fill ${owner.name}, of type ${type.toString()}. Make it a string, and cast that.`,
       );
   }
+}
+
+function toEpochNanos({ epochMs, nanoseconds }: Moment): bigint {
+  return BigInt(epochMs) * 1_000_000n + BigInt(nanoseconds);
 }
 
 function writeValidity({ native }: Bindings, vector: Vector, values: readonly unknown[]): void {
@@ -176,9 +202,4 @@ function writeInline(view: DataView, at: number, text: string): boolean {
   }
   view.setUint32(at, text.length, true);
   return true;
-}
-
-function mapEntries(value: unknown): Iterable<unknown> | undefined {
-  if (value instanceof Map) return value.has(null) || value.has(undefined) ? undefined : value;
-  return isRecord(value) ? Object.entries(value) : undefined;
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { col, expr, F, lit, when, Window } from "flashover";
+import { col, Decimal, expr, F, lit, when, Window } from "flashover";
 import { beforeAll, describe, expect, test } from "vitest";
 import { parseSchema, parseType } from "../../../driver/sql/parse-type.js";
 import { type DataType, isNumeric, typeName } from "../../../function/protocol/data-type.js";
@@ -58,12 +58,13 @@ beforeAll(() => {
 
 /** As record.py writes values. Fractions keep 14 digits, since Java's and C's last ones may differ. */
 function plain(value: unknown): unknown {
-  const replace = (_: string, each: unknown) => {
+  function replace(this: Record<string, unknown>, key: string, json: unknown) {
+    const each = this[key] instanceof Decimal ? Number(json) : json;
     if (each instanceof Map) return Object.fromEntries(each);
     if (typeof each === "bigint") return Number(each);
     if (typeof each !== "number" || Number.isInteger(each)) return each;
     return Number.isFinite(each) ? Number(each.toPrecision(14)) : String(each);
-  };
+  }
   return JSON.parse(JSON.stringify(value, replace));
 }
 

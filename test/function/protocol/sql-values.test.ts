@@ -3,6 +3,9 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseSchema } from "../../../driver/sql/parse-type.js";
 import { typeSql } from "../../../function/protocol/data-type.js";
 import { appendRows } from "../../../function/protocol/sql-values/append-rows.js";
+import { copyRows } from "../../../function/protocol/sql-values/copy-columns.js";
+import { Decimal } from "../../../function/protocol/sql-values/decimal.js";
+import { Timestamp } from "../../../function/protocol/sql-values/timestamp.js";
 import { openSession, type SqlSession } from "../../../function/sql/duckdb.js";
 import { readRows } from "../../support/plain-duckdb.js";
 
@@ -12,10 +15,12 @@ afterAll(() => session.close());
 
 const query = (text: string, integers?: "bigint") => readRows(session.connection, text, integers);
 
-async function roundTrip(schema: string, rows: unknown[], select = "*") {
+async function roundTrip(schema: string, rows: unknown[], select = "*", timeZone = "UTC") {
   const fields = parseSchema(schema);
-  await session.connection.run(`CREATE OR REPLACE TEMP TABLE t (${fields.map(({ type }, i) => `c${i} ${typeSql(type)}`)})`);
-  await appendRows(session.connection, "t", fields, rows);
+  await session.connection.run(
+    `CREATE OR REPLACE TEMP TABLE t (${fields.map(({ type }, i) => `c${i} ${typeSql(type)}`)})`,
+  );
+  await appendRows(session.connection, "t", fields, copyRows(rows, fields), timeZone);
   return query(`SELECT ${select} FROM t`);
 }
 
@@ -30,7 +35,7 @@ describe("reading", () => {
     ]);
   });
 
-  test("a decimal is the nearest number", async () => {
+  test("a decimal is a number while that is exact", async () => {
     const texts = [
       "0.1",
       "-123.45",
@@ -38,14 +43,16 @@ describe("reading", () => {
       "0.00000000000000000000000123",
       "12345678901234567890.123456789",
     ];
-    expect(await query(`SELECT ${texts}`)).toEqual([texts.map(Number)]);
+    expect(await query(`SELECT ${texts}`)).toStrictEqual([texts.map(Decimal.from)]);
   });
 
-  test("timestamps of every unit round down to the millisecond", async () => {
+  test("timestamps of every unit keep every digit", async () => {
     const types = ["TIMESTAMP", "TIMESTAMP_NS", "TIMESTAMPTZ"];
     for (const text of ["1969-12-31T23:59:59.999", "1700-01-01T00:00:00.001", "2250-06-01T12:00:00.123"]) {
-      expect(await query(`SELECT ${types.map((type) => `'${text}9'::${type}`)}, '${text}'::TIMESTAMP_MS`)).toEqual([
-        Array(4).fill(new Date(`${text}Z`)),
+      const rows = await query(`SELECT ${types.map((type) => `'${text}9'::${type}`)}, '${text}'::TIMESTAMP_MS`);
+      expect(rows[0]!.map((date) => (date as Date).toISOString())).toEqual([
+        ...Array(3).fill(`${text}900Z`),
+        `${text}Z`,
       ]);
     }
     await expect(query("SELECT 'infinity'::DATE")).rejects.toThrow(/Cast the column to a string/);
@@ -124,7 +131,11 @@ describe("appending", () => {
     ["string", 1],
     ["string", "\ud800"],
     ["date", "2023-02-30"],
+    ["date", Timestamp.from("2024-01-15T00:00:00.000001Z")],
     ["timestamp", new Date(NaN)],
+    ["timestamp", 0],
+    ["timestamp_ns", new Date("2300-01-01")],
+    ["bigint", Decimal.from("1234567890123456.78")],
     ["array<int>", [1, "x"]],
     ["map<string,int>", new Map([[null, 1]])],
     ["struct<a:int>", 3],

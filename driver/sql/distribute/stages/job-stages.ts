@@ -1,4 +1,3 @@
-import { typeSql } from "../../../../function/protocol/data-type.js";
 import type { StoredRows } from "../../../../function/protocol/segment.js";
 import type { Sink, SinkOf, SinkOutputs, SqlInput } from "../../../../function/protocol/sql-work.js";
 import type { Engine, Job, StageResult } from "../../../engine.js";
@@ -59,7 +58,7 @@ export class JobStages implements StageRunner {
       this.#udfs
         .filter(({ name }) => called.has(name))
         .map(async ({ name, returnType, capture }) => {
-          return { name, returnType: typeSql(returnType), parcel: await capture.parcel() };
+          return { name, returnType, parcel: await capture.parcel() };
         }),
     );
     // Local workers share one machine, so the cores of those that a stage leaves idle go to the rest.
