@@ -9,6 +9,7 @@ const HELP = `Usage: flashover <command> [options]
   deploy    Create or update an executor in your AWS account
   destroy   Remove an executor and its scratch bucket
   doctor    Check credentials, the function, versions, the quota and the bucket
+  schema    Print the schema of CSV, JSON or Parquet files
   sql       Run a query over CSV, JSON or Parquet files
   ui        Open past runs in the web UI
 
@@ -19,6 +20,7 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ["deploy", async () => (await import("./deploy.js")).deploy],
   ["destroy", async () => (await import("./destroy.js")).destroy],
   ["doctor", async () => (await import("./doctor.js")).doctor],
+  ["schema", async () => (await import("./schema.js")).schema],
   ["sql", async () => (await import("./sql.js")).sql],
   ["ui", async () => (await import("./ui.js")).ui],
 ]);

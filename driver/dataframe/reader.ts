@@ -68,7 +68,7 @@ export class DataFrameReader {
     this.#fromFiles = fromFiles;
   }
 
-  /** Reads every path that it is given, as Spark does. The files' schemas are always merged. */
+  /** Reads every path that it is given, as Spark does. Without a `schema`, those of the files are merged. */
   parquet<Stated extends object = never, const Schema extends string = string>(
     path: Paths,
     ...more: readonly Paths[] | readonly [...Paths[], options: ReadParquetOptions<Schema> | undefined]
@@ -77,7 +77,9 @@ export class DataFrameReader {
     const options = isRecord(given.at(-1)) ? (given.pop() as ReadParquetOptions) : {};
     checkPathOptions("read.parquet", options, { schema: STRING });
     const declared = declaredFields("read.parquet", options.schema);
-    return this.#read([path, ...(given as Paths[])].flat(), declared, (paths) => openParquet(this.#engine, paths));
+    return this.#read([path, ...(given as Paths[])].flat(), declared, (paths) =>
+      openParquet(this.#engine, paths, declared),
+    );
   }
 
   /** The delimiter, a title above the header, and the spelling of numbers and dates are recognised, but never guessed. */

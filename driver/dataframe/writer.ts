@@ -5,6 +5,7 @@ import { blockType, portableType } from "../../function/protocol/parquet-types.j
 import { checkOptions, FLAG, oneOf, STRING, type Rule } from "../check-options.js";
 import type { ActionOptions } from "../engine.js";
 import { CHARACTER } from "../files/option-rules.js";
+import { storedColumns } from "../files/output/types/stored-columns.js";
 import { conflictIfChanged } from "../files/output/write-conflict.js";
 import { WRITE_MODES } from "../files/output/write-mode.js";
 import { resolvePath } from "../files/resolve-path.js";
@@ -91,13 +92,21 @@ export class DataFrameWriter {
       const { fields } = query;
       const partitionBy = partitionColumns([options.partitionBy ?? []].flat(), fields);
       checkTypes(fields, partitionBy, format);
-      return writeOutput(engine, job, path, { ...options, partitionBy, table: { format, fields } }, (target, fitting) =>
-        runner.write(
-          query,
-          job,
-          { target, format, partitionBy: fitting?.partitionBy ?? partitionBy },
-          fitting?.columns,
-        ),
+      return writeOutput(
+        engine,
+        job,
+        path,
+        { ...options, partitionBy, table: { format, fields } },
+        (target, fitting) => {
+          const changes = fitting?.changes ?? new Map<string, never>();
+          const columns = storedColumns(fields, changes, { format, partitionBy }, engine.settings.timeZone);
+          return runner.write(
+            query,
+            job,
+            { target, format, partitionBy: fitting?.partitionBy ?? partitionBy },
+            columns,
+          );
+        },
       );
     });
   }
@@ -136,7 +145,7 @@ function checkTypes(fields: readonly Field[], partitionBy: readonly string[], { 
   }
 }
 
-/** Parquet drops an interval's microseconds and a time's offset, which is why blocks store those as text. */
+/** Parquet drops an interval's microseconds, which is why blocks store it as text. */
 function losesInParquet(type: DataType): boolean {
   return !sameType(blockType(portableType(type)), portableType(type));
 }

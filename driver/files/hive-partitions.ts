@@ -1,3 +1,5 @@
+import { convertText } from "../../function/protocol/text-values/convert-text.js";
+import { dateParser } from "../../function/protocol/text-values/date-parser.js";
 import {
   BIGINT,
   BOOLEAN,
@@ -5,20 +7,26 @@ import {
   DATE,
   DOUBLE,
   type Field,
+  isTimestamp,
   STRING,
   TIMESTAMP,
+  typeName,
   typeSql,
 } from "../../function/protocol/data-type.js";
+import { FlashoverError } from "../../function/protocol/errors.js";
 import { partitionValues } from "../../function/protocol/partition-folder.js";
 import { identifier, joinSql, sql, stringLiteral } from "../../function/protocol/sql-text.js";
 import { openSession } from "../../function/sql/duckdb.js";
 import type { ScanFilter } from "./file-table.js";
 import type { InputFile, Listing } from "./list-input.js";
+import { valueTypeOf } from "./text/value-types.js";
 
 /** The columns that `key=value` folders add to their files. */
 export interface HivePartitions {
   readonly fields: readonly Field[];
-  /** Text that casts to each field's type, or null. */
+  /** That of the context: folders name times in it, and filters may use it. */
+  readonly timeZone: string;
+  /** Text that casts to each field's type in any zone, or null. */
   valuesOf(file: InputFile): readonly (string | null)[];
 }
 
@@ -41,7 +49,11 @@ export function partitionType(values: ReadonlySet<string>): DataType {
 }
 
 /** A column takes its type from `declared` if it is there. It is null for the files that are in no folder of its name. */
-export function hivePartitions(files: readonly InputFile[], declared: readonly Field[] = []): HivePartitions {
+export function hivePartitions(
+  files: readonly InputFile[],
+  declared: readonly Field[],
+  timeZone: string,
+): HivePartitions {
   const columns = new Map<string, { name: string; values: Set<string> }>();
   for (const [name, value] of files.flatMap((file) => partitionValues(file.relativePath))) {
     const column = columns.get(name.toLowerCase()) ?? { name, values: new Set() };
@@ -51,12 +63,38 @@ export function hivePartitions(files: readonly InputFile[], declared: readonly F
   const fields = [...columns].map(([key, { name, values }]) => {
     return declared.find((field) => field.name.toLowerCase() === key) ?? { name, type: partitionType(values) };
   });
+  const readers = fields.map((field) => valueReader(field, timeZone));
   return {
     fields,
+    timeZone,
     valuesOf(file) {
       const values = new Map(partitionValues(file.relativePath).map(([name, value]) => [name.toLowerCase(), value]));
-      return [...columns.keys()].map((key) => values.get(key) ?? null);
+      return [...columns.keys()].map((key, at) => {
+        const text = values.get(key) ?? null;
+        return text === null ? null : readers[at]!(text, file);
+      });
     },
+  };
+}
+
+/** Reads a folder's value as a CSV file's would be, so that `k=2.7` is never rounded to an int. */
+function valueReader({ name, type }: Field, timeZone: string): (text: string, file: InputFile) => string {
+  const valueType = valueTypeOf(type);
+  if (!valueType || valueType.kind === "text" || valueType.kind === "json") return (text) => text;
+  const calendar = { parseDate: dateParser(undefined), timeZone };
+  const known = new Map<string, string>();
+  return (text, file) => {
+    const isEndless = (type.kind === "date" || isTimestamp(type)) && /^-?infinity$/.test(text);
+    const value = isEndless ? text : (known.get(text) ?? convertText(text, valueType, {}, calendar));
+    if (value === undefined) {
+      throw new FlashoverError(
+        "BAD_DATA",
+        `Cannot read ${file.name}: its folder has ${JSON.stringify(text)} for "${name}", which is ${typeName(type)}. ` +
+          "Give the column another type in the `schema`.",
+      );
+    }
+    known.set(text, value);
+    return value;
   };
 }
 
@@ -81,7 +119,7 @@ export async function prunePartitions<File extends InputFile>(
     usable.map(({ condition }) => sql`coalesce(TRY((${condition}) IS TRUE), true)`),
     sql` AND `,
   );
-  const session = await openSession();
+  const session = await openSession(partitions.timeZone);
   try {
     const rows = await session.rows(
       sql`SELECT ${passes} FROM (SELECT ${columns} FROM (SELECT unnest(${folders}) AS folder))`,

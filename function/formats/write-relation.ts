@@ -1,11 +1,10 @@
 import { createReadStream } from "node:fs";
 import { rm } from "node:fs/promises";
-import { type Field, typeSql } from "../protocol/data-type.js";
+import type { Field } from "../protocol/data-type.js";
 import type { FileSink, OutputFormat } from "../protocol/file-sink.js";
 import type { WrittenFile } from "../protocol/files.js";
 import { partitionFolder } from "../protocol/partition-folder.js";
 import { identifier, sql, stringLiteral, type Sql } from "../protocol/sql-text.js";
-import { portableType } from "../protocol/parquet-types.js";
 import type { SqlSession } from "../sql/duckdb.js";
 import type { Task } from "../task.js";
 import { csvHeader } from "./csv/csv-header.js";
@@ -34,7 +33,7 @@ export async function writeRelation(
 ): Promise<WrittenFile[]> {
   const fields = relation.fields.filter(({ name }) => !sink.partitionBy.includes(name));
   const parts = sink.partitionBy.length > 0 ? partitionsOf(session, sink, relation) : [{ select: relation.select }];
-  const columns = fields.map((field) => columnFor(sink.format, field));
+  const columns = fields.map(({ name }) => identifier(name));
   const options = copyOptions(sink.format, fields);
   const uploads: Promise<WrittenFile>[] = [];
   try {
@@ -79,11 +78,6 @@ async function* partitionsOf(
   await session.run(sql`DROP TABLE ${table}`);
 }
 
-function columnFor(format: OutputFormat, { name, type }: Field): Sql {
-  const column = identifier(name);
-  return format.kind === "parquet" ? sql`CAST(${column} AS ${typeSql(portableType(type))}) AS ${column}` : column;
-}
-
 function copyOptions(format: OutputFormat, fields: readonly Field[]): Sql {
   switch (format.kind) {
     case "parquet": {
@@ -91,7 +85,7 @@ function copyOptions(format: OutputFormat, fields: readonly Field[]): Sql {
       return sql`FORMAT parquet, COMPRESSION ${stringLiteral(codec)}`;
     }
     case "json":
-      return sql`FORMAT json, TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%S.%fZ'`;
+      return sql`FORMAT json`;
     case "csv": {
       // With one column, no delimiter shows that "a;b" is one value.
       const quoting = fields.length === 1 && fields[0]?.type.kind === "string" ? sql`, FORCE_QUOTE *` : sql``;

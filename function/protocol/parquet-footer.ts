@@ -13,6 +13,9 @@ export const TRAILER_BYTES = 8;
 const FIELD_HEADERS = { version: 0x15, schema: 0x19, rows: 0x16, rowGroups: 0x19 };
 const LONG_LIST = 0xf;
 const STRUCT = 0xc;
+const INT96 = 3;
+/** By the numbers of the converted types TIMESTAMP_MILLIS and TIMESTAMP_MICROS. */
+const LEGACY_MICROS_PER_UNIT: Readonly<Record<number, bigint>> = { 9: 1000n, 10: 1n };
 
 export interface ByteRange {
   readonly start: number;
@@ -50,7 +53,11 @@ export interface SchemaColumn {
   readonly leaves: number;
   /** For a timestamp in milliseconds or microseconds. */
   readonly microsPerUnit: bigint | undefined;
+  /** How each timestamp in it is declared, in order. Only a "logical" type says whether it is an instant. */
+  readonly timestamps: readonly TimestampEncoding[];
 }
+
+type TimestampEncoding = "logical" | "legacy" | "int96";
 
 /** A Parquet file's footer, taken apart so that it can be put together with fewer row groups. */
 export interface Footer {
@@ -97,21 +104,38 @@ export function encodeFooter({ schema, rest }: Footer, rowGroups: readonly RowGr
 /** The schema is a tree, written depth first with each element's number of children. */
 function topLevel([root, ...elements]: readonly Struct[]): SchemaColumn[] {
   let next = 0;
-  const skipChildren = ({ field_5: children }: Struct): number =>
-    children
-      ? Array.from({ length: children as number }, () => skipChildren(elements[next++]!)).reduce((a, b) => a + b)
-      : 1;
-  return Array.from({ length: root!.field_5 as number }, () => {
+  const readTree = (): Pick<SchemaColumn, "leaves" | "timestamps"> => {
     const element = elements[next++]!;
+    if (!element.field_5) return { leaves: 1, timestamps: timestampsOf(element) };
+    const children = Array.from({ length: element.field_5 as number }, readTree);
+    // A variant is one value, whatever columns it has been shredded into.
+    const isVariant = (element.field_10 as Struct | undefined)?.field_16 !== undefined;
+    return {
+      leaves: children.reduce((total, { leaves }) => total + leaves, 0),
+      timestamps: isVariant ? [] : children.flatMap(({ timestamps }) => timestamps),
+    };
+  };
+  return Array.from({ length: root!.field_5 as number }, () => {
+    const element = elements[next]!;
     const name = Buffer.from(element.field_4 as Uint8Array).toString();
-    return { name, leaves: skipChildren(element), microsPerUnit: microsPerUnit(element) };
+    return { name, microsPerUnit: microsPerUnit(element), ...readTree() };
   });
+}
+
+function timestampsOf({
+  field_1: physicalType,
+  field_6: convertedType,
+  field_10: logicalType,
+}: Struct): TimestampEncoding[] {
+  if (physicalType === INT96) return ["int96"];
+  if ((logicalType as Struct | undefined)?.field_8) return ["logical"];
+  return (convertedType as number) in LEGACY_MICROS_PER_UNIT ? ["legacy"] : [];
 }
 
 function microsPerUnit({ field_6: convertedType, field_10: logicalType }: Struct): bigint | undefined {
   const unit = ((logicalType as Struct | undefined)?.field_8 as Struct | undefined)?.field_2 as Struct | undefined;
   if (unit) return unit.field_1 ? 1000n : unit.field_2 ? 1n : undefined;
-  return { 9: 1000n, 10: 1n }[convertedType as number];
+  return LEGACY_MICROS_PER_UNIT[convertedType as number];
 }
 
 function readList<T>(cursor: Cursor, read: () => T): T[] {

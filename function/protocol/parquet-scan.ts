@@ -1,14 +1,21 @@
 import type { Field } from "./data-type.js";
 import type { ListedFile } from "./files.js";
+import type { Sql } from "./sql-text.js";
 
 export interface ParquetScan {
-  readonly plan: { readonly fields: readonly Field[] };
+  readonly plan: {
+    readonly fields: readonly Field[];
+    /** For each distinct schema among the files: the SQL of the fields that it stores as another type, by position. */
+    readonly conversions: readonly Readonly<Record<number, Sql>>[];
+  };
   readonly split: readonly ParquetPiece[];
 }
 
 /** Some row groups of one file. */
 export interface ParquetPiece extends ListedFile {
   readonly footerBytes: number;
+  /** Its place in the plan's `conversions`. */
+  readonly schemaIndex: number;
   /** The file's own names for columns that DuckDB names otherwise, as it does the second of `id` and `ID`. */
   readonly storedNames: Readonly<Record<string, string>>;
   readonly rowGroups: readonly number[];

@@ -4,7 +4,7 @@ import type { TextFormat } from "./text-format.js";
 
 /** The types that text can be read as. CSV has no nested ones. */
 export type ValueType =
-  | { readonly kind: "text" | "boolean" | "date" | "timestamp" | "time" | "uuid" | "json" }
+  | { readonly kind: "text" | "boolean" | "date" | "timestamp" | "timestamp_ntz" | "time" | "uuid" | "json" }
   | { readonly kind: "integer" | "float"; readonly bits: number }
   | { readonly kind: "decimal"; readonly width: number; readonly scale: number }
   | { readonly kind: "list" | "map"; readonly item: ValueType }
@@ -49,6 +49,8 @@ export interface TextScan {
     /** All the columns in the files, since a bad value in any of them makes a row bad. */
     readonly columns: readonly TextColumn[];
     readonly partitionFields: readonly Field[];
+    /** For timestamps that name no zone. */
+    readonly timeZone: string;
     readonly selected: readonly string[];
     /** "inferred" types are known to fit every value. With "clean", no row was malformed either. */
     readonly schema: "declared" | "inferred" | "clean";

@@ -40,7 +40,7 @@ export function readerOn(disk: Place, kind: "csv" | "json") {
     const engine = {
       store: disk.store,
       scratch: { folder: "/scratch" },
-      settings: { concurrency: 1, minTaskBytes: 1, maxPartitionBytes: targetBytes },
+      settings: { concurrency: 1, minTaskBytes: 1, maxPartitionBytes: targetBytes, timeZone: "UTC" },
       withinJob: (_name, body) => body(job),
     };
     const reader = new DataFrameReader(engine as never, (open) => ({ as: open }) as never);

@@ -1,4 +1,4 @@
-import { type DataType, type Field, isNested, sameType } from "../../../function/protocol/data-type.js";
+import { type DataType, type Field, isNested, isTimestamp, sameType } from "../../../function/protocol/data-type.js";
 import type { Footer } from "../../../function/protocol/parquet-footer.js";
 import type { InputFile } from "../list-input.js";
 import { boundsOf, overlaps, type Bounds, type Constraint } from "./statistics.js";
@@ -19,13 +19,14 @@ export interface IndexedRowGroup {
 /** What planning needs of a file's footer. */
 export interface IndexedFile extends InputFile {
   readonly footerBytes: number;
+  readonly schemaIndex: number;
   readonly storedNames: Readonly<Record<string, string>>;
   readonly rowGroups: readonly IndexedRowGroup[];
 }
 
 /**
- * `own` is what DuckDB makes of the file's columns, and `merged` what queries see. Statistics are kept only for a plain
- * column whose type is the same in both.
+ * `own` are the file's columns, and `merged` what queries see. Statistics are kept only for a plain column whose values
+ * are the same in both.
  */
 export function indexFooter(
   footer: Footer,
@@ -34,7 +35,7 @@ export function indexFooter(
 ): Pick<IndexedFile, "rowGroups" | "storedNames"> {
   const keys = own.map(({ name }) => name.toLowerCase());
   const isComparable = own.map(
-    ({ type }, i) => sameType(type, merged.get(keys[i]!)!) && !isNested(type) && footer.columns[i]!.leaves === 1,
+    ({ type }, i) => hasSameValues(type, merged.get(keys[i]!)) && !isNested(type) && footer.columns[i]!.leaves === 1,
   );
   const rowGroups = footer.rowGroups.map(({ rows, chunks }, index) => {
     let next = 0;
@@ -57,6 +58,11 @@ export function indexFooter(
     rowGroups: rowGroups.filter(({ rows }) => rows > 0),
     storedNames: Object.fromEntries(names.filter(([key, stored]) => key !== stored)),
   };
+}
+
+function hasSameValues(own: DataType, read: DataType | undefined): boolean {
+  if (!read) return false;
+  return sameType(own, read) || [own, read].every(isTimestamp) || [own, read].every(({ kind }) => kind === "integer");
 }
 
 /** A column that the file lacks is all null. */

@@ -1,8 +1,10 @@
 import pLimit from "p-limit";
 import { type Field, isNested } from "../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../function/protocol/errors.js";
+import type { Sql } from "../../../function/protocol/sql-text.js";
 import type { Engine, Job } from "../../engine.js";
 import { sparkType } from "../../sql/coercion.js";
+import { listNames, nearestNames } from "../../sql/nearest-names.js";
 import type { FileScan, FileTable, ScanRequest } from "../file-table.js";
 import { typicalWidthBytes } from "../../sql/optimised/column.js";
 import { hivePartitions, prunedListing, prunePartitions, type HivePartitions } from "../hive-partitions.js";
@@ -11,6 +13,7 @@ import { bytesOf, indexFooter, mayMatch, type IndexedFile } from "./index-file.j
 import { parquetSchemas, type SchemaSample } from "./parquet-schemas.js";
 import { halveSplit, splitRowGroups, type Selected } from "./split-row-groups.js";
 import { constraintsOf } from "./statistics.js";
+import { readAs } from "./stored-types.js";
 
 const PARALLEL_FOOTERS = 64;
 /** Each row counts for this much more, so that a column of one value, a few bytes when stored, is still shared out. */
@@ -18,11 +21,22 @@ const ROW_BYTES = 0.25;
 
 type Request = Omit<ScanRequest, "targetBytes">;
 
-/** Lists the files and reads their footers. Columns are matched by name, and `key=value` folders add more. */
-export async function openParquet(engine: Engine, paths: string | readonly string[]): Promise<FileTable<"parquet">> {
+/** For each distinct schema among the files, the SQL of the columns that it stores as another type, by name. */
+type Conversions = readonly ReadonlyMap<string, Sql>[];
+
+/**
+ * Lists the files and reads their footers. Columns are matched by name, and `key=value` folders add more. A `schema`
+ * picks columns and gives their types.
+ */
+export async function openParquet(
+  engine: Engine,
+  paths: readonly string[],
+  schema: readonly Field[] | undefined,
+): Promise<FileTable<"parquet">> {
+  const { timeZone } = engine.settings;
   const [{ readFooter }, listed] = await Promise.all([import("./read-footer.js"), listInput(engine, paths)]);
-  const label = `parquet ${[paths].flat().join(", ")}`;
-  if (listed.length === 0)
+  const label = `parquet ${paths.join(", ")}`;
+  if (listed.length === 0 && !schema)
     throw new FlashoverError("BAD_DATA", `Cannot tell the columns of ${label}: it has no files.`);
   const read = await pLimit(PARALLEL_FOOTERS).map(listed, async (file) => ({
     file,
@@ -34,14 +48,41 @@ export async function openParquet(engine: Engine, paths: string | readonly strin
   read.forEach(
     ({ file, footer }, i) => samples.has(schemaKeys[i]!) || samples.set(schemaKeys[i]!, { name: file.name, footer }),
   );
-  const { fields, own } = await parquetSchemas([...samples.values()]);
-  const ownByKey = new Map([...samples.keys()].map((key, i) => [key, own[i]!]));
-  const merged = new Map(fields.map(({ name, type }) => [name.toLowerCase(), type]));
+  const distinct = [...samples.values()];
+  const { fields, own } = await parquetSchemas(distinct, schema);
+  const partitions = hivePartitions(listed, fields, timeZone);
+  if (schema && listed.length > 0) refuseAbsent(label, schema, [...own.flat(), ...partitions.fields]);
 
-  const files = read.map(({ file, footer, footerBytes }, i) => {
-    return { ...file, footerBytes, ...indexFooter(footer, ownByKey.get(schemaKeys[i]!)!, merged) };
+  const stored = fields.filter((field) => !partitions.fields.includes(field));
+  const byName = new Map(stored.map((field) => [field.name.toLowerCase(), field]));
+  const conversions = own.map((columns, i) => {
+    const entries = columns.flatMap((column) => {
+      const field = byName.get(column.name.toLowerCase());
+      const conversion = field && readAs(distinct[i]!.name, column, field.type, timeZone);
+      return conversion ? [[field.name, conversion] as const] : [];
+    });
+    return new Map(entries);
   });
-  return new ParquetTable(label, [paths].flat(), files, fields, hivePartitions(files, fields));
+
+  const indexByKey = new Map([...samples.keys()].map((key, i) => [key, i]));
+  const merged = new Map(stored.map(({ name, type }) => [name.toLowerCase(), type]));
+  const files = read.map(({ file, footer, footerBytes }, i) => {
+    const schemaIndex = indexByKey.get(schemaKeys[i]!)!;
+    return { ...file, footerBytes, schemaIndex, ...indexFooter(footer, own[schemaIndex]!, merged) };
+  });
+  return new ParquetTable(label, paths, files, fields, partitions, conversions);
+}
+
+/** A column of nothing but nulls is far less likely to be meant than a misspelt name. */
+function refuseAbsent(label: string, schema: readonly Field[], present: readonly Field[]): void {
+  const names = new Set(present.map(({ name }) => name.toLowerCase()));
+  const absent = schema.find(({ name }) => !names.has(name.toLowerCase()));
+  if (!absent) return;
+  const nearest = listNames(nearestNames(absent.name, [...new Set(present.map(({ name }) => name))]));
+  throw new FlashoverError(
+    "BAD_DATA",
+    `No file of ${label} has the column "${absent.name}" of the \`schema\`. The nearest are ${nearest}.`,
+  );
 }
 
 class ParquetTable implements FileTable<"parquet"> {
@@ -54,6 +95,7 @@ class ParquetTable implements FileTable<"parquet"> {
   readonly #partitions: HivePartitions;
   /** Those that come from the files. A folder's value wins over a column of its name. */
   readonly #stored: readonly Field[];
+  readonly #conversions: Conversions;
   readonly #matching = new WeakMap<Request["filters"], Promise<IndexedFile[]>>();
 
   constructor(
@@ -62,11 +104,13 @@ class ParquetTable implements FileTable<"parquet"> {
     files: readonly IndexedFile[],
     inFiles: readonly Field[],
     partitions: HivePartitions,
+    conversions: Conversions,
   ) {
     this.label = label;
     this.#paths = paths;
     this.#files = files;
     this.#partitions = partitions;
+    this.#conversions = conversions;
     this.#stored = inFiles.filter((field) => !partitions.fields.includes(field));
     this.fields = [...new Set([...inFiles, ...partitions.fields])];
     this.estimatedRows = sum(files, ({ rowGroups }) => sum(rowGroups, ({ rows }) => rows));
@@ -95,17 +139,20 @@ class ParquetTable implements FileTable<"parquet"> {
     job.noteListing(prunedListing(this.#paths, this.#files, this.#partitions, request.filters));
     const fields = request.columns.map((name) => this.fields.find((field) => field.name === name)!);
     const splits = splitRowGroups(await this.#select(request), request.targetBytes);
-    return { plan: { fields }, splits, halve: halveSplit };
+    const conversions = this.#conversions.map((byName) =>
+      Object.fromEntries(fields.flatMap(({ name }, at) => (byName.has(name) ? [[at, byName.get(name)!]] : []))),
+    );
+    return { plan: { fields, conversions }, splits, halve: halveSplit };
   }
 
   async #select({ columns, filters }: Request): Promise<Selected[]> {
     if (!this.#matching.has(filters)) this.#matching.set(filters, this.#prune(filters));
     const folderColumns = this.#partitions.fields.map(({ name }) => columns.indexOf(name));
     return (await this.#matching.get(filters)!).flatMap((indexed) => {
-      const { name, location, version, sizeBytes, footerBytes, storedNames } = indexed;
+      const { name, location, version, sizeBytes, footerBytes, schemaIndex, storedNames } = indexed;
       const values = this.#partitions.valuesOf(indexed).map((value, i) => [folderColumns[i]!, value] as const);
       const folderValues = Object.fromEntries(values.filter(([position]) => position >= 0));
-      const file = { name, location, version, sizeBytes, footerBytes, storedNames, folderValues };
+      const file = { name, location, version, sizeBytes, footerBytes, schemaIndex, storedNames, folderValues };
       return indexed.rowGroups.map((group) => {
         return {
           file,
@@ -120,7 +167,7 @@ class ParquetTable implements FileTable<"parquet"> {
   async #prune(filters: Request["filters"]): Promise<IndexedFile[]> {
     const [files, constraints] = await Promise.all([
       prunePartitions(this.#files, this.#partitions, filters),
-      constraintsOf(filters, this.#stored),
+      constraintsOf(filters, this.#stored, this.#partitions.timeZone),
     ]);
     return files.map((file) => ({
       ...file,

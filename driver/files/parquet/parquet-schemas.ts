@@ -8,7 +8,8 @@ import { duckDbMessage } from "../../../function/protocol/duckdb-message.js";
 import { sql, stringLiteral } from "../../../function/protocol/sql-text.js";
 import { openSession, type SqlSession } from "../../../function/sql/duckdb.js";
 import { parseDuckDbType } from "../../sql/parse-type.js";
-import { refuseLossyMerge } from "./refuse-lossy-merge.js";
+import { mergeFields } from "./merge-fields.js";
+import { storedField, type StoredField } from "./stored-types.js";
 
 /** One of the distinct schemas among some files, and the first file to have it. */
 export interface SchemaSample {
@@ -20,27 +21,28 @@ export interface ParquetSchemas {
   /** Every column of every file, matched by name, with a type that holds all of its values. */
   readonly fields: readonly Field[];
   /** For each sample. */
-  readonly own: readonly (readonly Field[])[];
+  readonly own: readonly (readonly StoredField[])[];
 }
 
-/** Asks DuckDB what it makes of each schema, in a file without rows. */
-export async function parquetSchemas(samples: readonly SchemaSample[]): Promise<ParquetSchemas> {
+/** Asks DuckDB what it makes of each schema, in a file without rows. With `declared` fields, none are merged. */
+export async function parquetSchemas(
+  samples: readonly SchemaSample[],
+  declared?: readonly Field[],
+): Promise<ParquetSchemas> {
   const [session, folder] = await Promise.all([openSession(), mkdtemp(join(tmpdir(), "flashover-schemas-"))]);
   try {
     const paths = samples.map((_, i) => join(folder, String(i)));
-    const own: Field[][] = [];
+    const own: StoredField[][] = [];
     for (const [i, { name, footer }] of samples.entries()) {
       await writeFile(paths[i]!, Buffer.concat([MAGIC, encodeFooter(footer, [])]));
-      own.push(await describe(session, [paths[i]!], name));
+      const described = await describe(session, [paths[i]!], name);
+      own.push(described.map((field, at) => storedField(field, footer.columns[at]!)));
     }
-    const fields =
-      samples.length === 1 ? own[0]! : await describe(session, paths, `${samples[0]!.name} with the other files`);
-    if (samples.length > 1)
-      refuseLossyMerge(
-        fields,
-        own.map((its, i) => ({ name: samples[i]!.name, fields: its })),
-      );
-    return { fields, own };
+    if (declared) return { fields: declared, own };
+    if (samples.length === 1) return { fields: own[0]!.map(({ name, type }) => ({ name, type })), own };
+    const merged = await describe(session, paths, `${samples[0]!.name} with the other files`);
+    const files = samples.map(({ name }, i) => ({ name, fields: own[i]! }));
+    return { fields: mergeFields(merged, files), own };
   } finally {
     session.close();
     await rm(folder, { recursive: true, force: true });

@@ -1,6 +1,7 @@
 import type { DuckDBValue } from "@duckdb/node-api";
 import { type DataType, type Field, isTimestamp, typeSql } from "../../../function/protocol/data-type.js";
 import type { ColumnChunk, SchemaColumn } from "../../../function/protocol/parquet-footer.js";
+import { isNanoseconds } from "../../../function/protocol/parquet-types.js";
 import { sql } from "../../../function/protocol/sql-text.js";
 import { openSession } from "../../../function/sql/duckdb.js";
 import type { ScanFilter } from "../file-table.js";
@@ -50,13 +51,17 @@ function decoderFor(
   };
   if (type.kind === "decimal") return integer;
   if (!isLittleEndian) return undefined;
-  if (type.kind === "integer" || type.kind === "date" || typeSql(type) === "TIMESTAMP_NS") return integer;
+  if (type.kind === "integer" || type.kind === "date" || isNanoseconds(type)) return integer;
   const micros = isTimestamp(type) ? column.microsPerUnit : undefined;
   return micros === undefined ? undefined : (bytes) => integer(bytes) * micros;
 }
 
 /** Evaluates the bounds of those filters that confine one column. */
-export async function constraintsOf(filters: readonly ScanFilter[], fields: readonly Field[]): Promise<Constraint[]> {
+export async function constraintsOf(
+  filters: readonly ScanFilter[],
+  fields: readonly Field[],
+  timeZone: string,
+): Promise<Constraint[]> {
   const ranged = filters.flatMap(({ columns: [column], ranges }) => {
     const field = fields.find(({ name }) => name === column);
     return field && ranges ? [{ field, ranges }] : [];
@@ -67,7 +72,7 @@ export async function constraintsOf(filters: readonly ScanFilter[], fields: read
       .map((bound) => sql`TRY_CAST(${bound ?? sql`NULL`} AS ${typeSql(field.type)})`),
   );
   if (constants.length === 0) return [];
-  const session = await openSession();
+  const session = await openSession(timeZone);
   const values = (await session.rows(sql`SELECT ${constants}`).finally(() => session.close()))[0]!.map(toOrdered);
   let next = 0;
   return ranged.map(({ field, ranges }) => ({

@@ -25,8 +25,8 @@ export async function openTextTable(
 ): Promise<FileTable<"text">> {
   const label = `${format.kind} ${paths[0]}${paths.length > 1 ? ` and ${paths.length - 1} more` : ""}`;
   const files = await listInput(engine, paths);
-  const listed = { paths, files, partitions: hivePartitions(files, schema) };
-  const settled = await (schema ? declare(listed, format, schema) : infer(engine, listed, format));
+  const listed = { paths, files, partitions: hivePartitions(files, schema ?? [], engine.settings.timeZone) };
+  const settled = schema ? declare(listed, format, schema) : await infer(engine, listed, format);
   if (settled.columns.length + listed.partitions.fields.length === 0) {
     throw new FlashoverError("BAD_DATA", `Cannot tell the columns of ${label}: it has no rows. Pass a \`schema\`.`);
   }
@@ -39,7 +39,7 @@ function withoutPartitions<Column extends { name: string }>(columns: readonly Co
   return columns.filter(({ name }) => !inFolders.has(name.toLowerCase()));
 }
 
-async function declare(listed: Listed, given: TextFormat, schema: readonly Field[]): Promise<TextFiles> {
+function declare(listed: Listed, given: TextFormat, schema: readonly Field[]): TextFiles {
   const columns = declaredColumns(withoutPartitions(schema, listed), given);
   const isPositional = given.kind === "csv" && given.options.header === false;
   const format = isPositional ? { ...given, positions: columns.map(({ key }) => key) } : given;

@@ -48,7 +48,7 @@ export function textTable(
         return cutter.piecesOf(file).map((piece) => ({ ...piece, partition }));
       });
       return {
-        plan: { ...plan, selected, partitionFields: partitions.fields },
+        plan: { ...plan, selected, partitionFields: partitions.fields, timeZone: partitions.timeZone },
         splits: packSplits(pieces, targetBytes, format.options),
         halve: halveList,
         checkBadRows: (count) => checkBadRows(count, format),

@@ -58,16 +58,15 @@ const DUCKDB_TYPES: Readonly<Record<string, ValueType>> = {
   UUID: { kind: "uuid" },
 };
 
-function valueTypeOf(type: DataType): ValueType | undefined {
+export function valueTypeOf(type: DataType): ValueType | undefined {
   switch (type.kind) {
     case "string":
       return TEXT;
     case "boolean":
     case "date":
     case "timestamp":
-      return { kind: type.kind };
     case "timestamp_ntz":
-      return { kind: "timestamp" };
+      return { kind: type.kind };
     case "integer":
       return type.isUnsigned ? undefined : type;
     case "float":

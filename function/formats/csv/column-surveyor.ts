@@ -1,9 +1,15 @@
 import { mergeNumbers, noNumbers, type CsvColumnSurvey, type NumberFacts } from "../../protocol/survey.js";
 import type { CsvOptions } from "../../protocol/text-format.js";
-import { BOOLEAN } from "../values/convert-text.js";
-import { dateParser, type DateParser } from "../values/date-parser.js";
-import { DOUBLE_DIGITS, factsOf, looksLikeCode, NOT_FINITE, parseNumber } from "../values/parse-number.js";
-import { plainDateKind, plainDigits, scaleOf, wholeDigitsOf } from "../values/plain-values.js";
+import { BOOLEAN } from "../../protocol/text-values/convert-text.js";
+import { dateParser, type DateParser } from "../../protocol/text-values/date-parser.js";
+import {
+  DOUBLE_DIGITS,
+  factsOf,
+  looksLikeCode,
+  NOT_FINITE,
+  parseNumber,
+} from "../../protocol/text-values/parse-number.js";
+import { plainDateKind, plainDigits, scaleOf, wholeDigitsOf } from "./plain-values.js";
 import type { CsvTokenizer } from "./csv-tokenizer.js";
 
 /** No number or date is longer, and the patterns are spared text of any length. */

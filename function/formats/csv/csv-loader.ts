@@ -3,7 +3,7 @@ import type { CsvFormat, CsvOptions } from "../../protocol/text-format.js";
 import type { TextColumn } from "../../protocol/text-scan.js";
 import { columnTypes, type LoadRequest, type RowLoader } from "../text/row-loader.js";
 import { badLine } from "../text/text-errors.js";
-import { dateParser } from "../values/date-parser.js";
+import { dateParser } from "../../protocol/text-values/date-parser.js";
 import { CellCopier, NULL_BYTE, NULL_MARK } from "./cell-copier.js";
 import type { CsvLayout } from "./csv-layout.js";
 import { readCsvRows } from "./read-csv-rows.js";
@@ -12,10 +12,10 @@ const COMMA = 0x2c;
 const MIN_LINE_LIMIT_BYTES = 2 * 1024 * 1024;
 
 export function csvLoader(
-  { store, columns, wanted, schema, badRows }: LoadRequest,
+  { store, columns, wanted, schema, timeZone, badRows }: LoadRequest,
   { options, positions }: CsvFormat,
 ): RowLoader {
-  const parseDate = dateParser(options.dateFormat);
+  const calendar = { parseDate: dateParser(options.dateFormat), timeZone };
   const declared = schema === "declared";
   return {
     copy: (split, file) =>
@@ -23,13 +23,14 @@ export function csvLoader(
         const mismatch = declared ? findMismatch(layout, columns, options) : undefined;
         if (mismatch) throw badLine(split.name, layout.headerLine ?? 1, mismatch);
         const fields = new Map(layout.columns.map(({ name }, field) => [name.toLowerCase(), field]));
-        const copierOf = (column: TextColumn): CellCopier | undefined => {
+        const byName = new Map<string, CellCopier>();
+        for (const column of columns) {
           const field = fields.get(column.key.toLowerCase());
-          return field === undefined ? undefined : new CellCopier(column, field, parseDate);
-        };
+          if (field !== undefined) byName.set(column.name, new CellCopier(column, field, calendar));
+        }
         const checked = columns.filter(({ type }) => declared && type.kind !== "text");
-        const checkers = checked.flatMap((column) => copierOf(column) ?? []);
-        const copiers = wanted.map(copierOf);
+        const checkers = checked.flatMap(({ name }) => byName.get(name) ?? []);
+        const copiers = wanted.map(({ name }) => byName.get(name));
         return (row) => {
           for (const checker of checkers) {
             const problem = checker.check(row);

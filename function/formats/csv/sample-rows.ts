@@ -1,7 +1,7 @@
 import { MAX_COLUMNS } from "../../protocol/survey.js";
-import { BOOLEAN } from "../values/convert-text.js";
-import { dateParser } from "../values/date-parser.js";
-import { parseNumber } from "../values/parse-number.js";
+import { BOOLEAN } from "../../protocol/text-values/convert-text.js";
+import { dateParser } from "../../protocol/text-values/date-parser.js";
+import { parseNumber } from "../../protocol/text-values/parse-number.js";
 import { BARE, CsvTokenizer, UNFINISHED, type Dialect } from "./csv-tokenizer.js";
 
 const SAMPLE_ROWS = 50;

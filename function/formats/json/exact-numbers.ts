@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { DOUBLE_DIGITS, factsOf, parseNumber } from "../values/parse-number.js";
+import { DOUBLE_DIGITS, factsOf, parseNumber } from "../../protocol/text-values/parse-number.js";
 import { JSON_STRING } from "./json-framing.js";
 
 // JSON.parse rounds every number to a double. One that this would change is first turned into a string: a prefix that

@@ -2,7 +2,7 @@ import { sql, stringLiteral } from "../../protocol/sql-text.js";
 import type { RecordOptions } from "../../protocol/text-format.js";
 import type { RowFile } from "../text/row-file.js";
 import { columnTypes, type LoadRequest, type RowLoader } from "../text/row-loader.js";
-import { dateParser } from "../values/date-parser.js";
+import { dateParser } from "../../protocol/text-values/date-parser.js";
 import { parseRecord } from "./parse-record.js";
 import { readJsonRecords } from "./read-json-records.js";
 import { Mismatch, RecordConverter } from "./record-converter.js";
@@ -10,10 +10,10 @@ import { Mismatch, RecordConverter } from "./record-converter.js";
 const MIN_OBJECT_LIMIT_BYTES = 2 * 1024 * 1024;
 
 export function jsonLoader(
-  { store, columns, wanted, schema, badRows }: LoadRequest,
+  { store, columns, wanted, schema, timeZone, badRows }: LoadRequest,
   options: RecordOptions,
 ): RowLoader {
-  const converter = new RecordConverter(dateParser(options.dateFormat), schema === "declared");
+  const converter = new RecordConverter({ parseDate: dateParser(options.dateFormat), timeZone }, schema === "declared");
   const checked = schema === "declared" ? columns : wanted;
   const needsParsing = schema !== "clean" || !wanted.every(({ verbatim }) => verbatim);
 

@@ -1,6 +1,5 @@
 import type { Member, ValueType } from "../../protocol/text-scan.js";
-import { convertText, describeMismatch } from "../values/convert-text.js";
-import type { DateParser } from "../values/date-parser.js";
+import { type Calendar, convertText, describeMismatch } from "../../protocol/text-values/convert-text.js";
 import { exactNumber, stringify } from "./exact-numbers.js";
 import type { Json, JsonObject } from "./parse-record.js";
 
@@ -15,12 +14,12 @@ export class Mismatch {
 
 /** Checks parsed records against types, and spells them so that DuckDB reads them without guessing or rounding. */
 export class RecordConverter {
-  readonly #parseDate: DateParser;
+  readonly #calendar: Calendar;
   readonly #ignoresCase: boolean;
 
   /** A declared schema matches keys in any case. An inferred one has a column for each spelling. */
-  constructor(parseDate: DateParser, ignoresCase: boolean) {
-    this.#parseDate = parseDate;
+  constructor(calendar: Calendar, ignoresCase: boolean) {
+    this.#calendar = calendar;
     this.#ignoresCase = ignoresCase;
   }
 
@@ -92,7 +91,7 @@ export class RecordConverter {
       return items.find((item) => item instanceof Mismatch) ?? `[${(items as string[]).join(",")}]`;
     }
     const text = typeof value === "string" ? (exactNumber(value) ?? value) : stringify(value);
-    const converted = type.kind === "text" ? text : convertText(text, type, {}, this.#parseDate);
+    const converted = type.kind === "text" ? text : convertText(text, type, {}, this.#calendar);
     return converted === undefined ? new Mismatch(path, value, type) : JSON.stringify(converted);
   }
 }

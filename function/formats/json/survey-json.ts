@@ -11,7 +11,7 @@ import type { RecordOptions } from "../../protocol/text-format.js";
 import type { FilePiece } from "../../protocol/text-scan.js";
 import type { ObjectStore } from "../../storage/object-store.js";
 import type { BadRows } from "../bad-rows.js";
-import { factsOf, parseNumber } from "../values/parse-number.js";
+import { factsOf, parseNumber } from "../../protocol/text-values/parse-number.js";
 import { exactNumber } from "./exact-numbers.js";
 import { parseRecord, type Json, type JsonObject } from "./parse-record.js";
 import { readJsonRecords } from "./read-json-records.js";

@@ -1,5 +1,5 @@
 import { mapSideBySide } from "../../map-side-by-side.js";
-import { type Field, typeSql } from "../../protocol/data-type.js";
+import { typeSql } from "../../protocol/data-type.js";
 import { FlashoverError } from "../../protocol/errors.js";
 import type { ParquetPiece, ParquetScan } from "../../protocol/parquet-scan.js";
 import { duckDbMessage } from "../../protocol/duckdb-message.js";
@@ -18,9 +18,10 @@ interface Fetched extends Pick<LocalCopy, "path" | "footer"> {
 
 export async function openParquetScan(
   task: Task,
-  { fields }: ParquetScan["plan"],
+  plan: ParquetScan["plan"],
   pieces: ParquetScan["split"],
 ): Promise<OpenedScan> {
+  const { fields } = plan;
   const files = await mapSideBySide(pieces, PARALLEL_FILES, async (piece): Promise<Fetched> => {
     const stored = fields.filter((_, i) => !(i in piece.folderValues)).map(({ name }) => nameIn(piece, name));
     const copy = await LocalCopy.of(task, piece);
@@ -31,7 +32,7 @@ export async function openParquetScan(
   // Neighbouring files that differ only in their rows are read by one call.
   const runs: { readonly columns: string; readonly schema: Uint8Array; readonly paths: string[] }[] = [];
   for (const file of files) {
-    const columns = columnsOf(file, fields).join(", ");
+    const columns = columnsOf(file, plan).join(", ");
     const last = runs.at(-1);
     if (last?.columns === columns && Buffer.compare(last.schema, file.footer.schema) === 0) last.paths.push(file.path);
     else runs.push({ columns, schema: file.footer.schema, paths: [file.path] });
@@ -40,7 +41,7 @@ export async function openParquetScan(
   return {
     select: joinSql(selects, sql` UNION ALL `),
     badRows: 0,
-    explainFailure: (session, error) => findDamage(session, files, fields, error),
+    explainFailure: (session, error) => findDamage(session, files, plan, error),
   };
 }
 
@@ -50,18 +51,26 @@ function nameIn({ storedNames }: ParquetPiece, column: string): string {
   return Object.hasOwn(storedNames, key) ? storedNames[key]! : key;
 }
 
-/** Most writers leave NaN out of the statistics, from which DuckDB would then answer `isnan(x)` or `x > 5`. */
+/**
+ * Most writers leave NaN out of the statistics, from which DuckDB would then answer `isnan(x)` or `x > 5`. As anything
+ * but a struct, an INT96 timestamp would lose its nanoseconds or its range.
+ */
 function readParquet(paths: readonly string[]): Sql {
-  return sql`read_parquet([${paths.map(stringLiteral)}], hive_partitioning = false, can_have_nan = true)`;
+  return sql`read_parquet([${paths.map(stringLiteral)}], hive_partitioning = false, can_have_nan = true,
+    int96_as = 'struct')`;
 }
 
 /** Columns are matched by name, and one that a file lacks is null. */
-function columnsOf({ piece, footer }: Fetched, fields: readonly Field[]): Sql[] {
+function columnsOf({ piece, footer }: Fetched, { fields, conversions }: ParquetScan["plan"]): Sql[] {
   const present = new Set(footer.columns.map(({ name }) => name.toLowerCase()));
   return fields.map(({ name, type }, i) => {
     const fromFolder = piece.folderValues[i];
     const isStored = fromFolder === undefined && present.has(nameIn(piece, name));
-    const value = isStored ? identifier(name) : typeof fromFolder === "string" ? stringLiteral(fromFolder) : sql`NULL`;
+    const value = isStored
+      ? (conversions[piece.schemaIndex]![i] ?? identifier(name))
+      : typeof fromFolder === "string"
+        ? stringLiteral(fromFolder)
+        : sql`NULL`;
     return sql`CAST(${value} AS ${typeSql(type)}) AS ${storedName(i)}`;
   });
 }
@@ -70,7 +79,7 @@ function columnsOf({ piece, footer }: Fetched, fields: readonly Field[]): Sql[] 
 async function findDamage(
   session: SqlSession,
   files: readonly Fetched[],
-  fields: readonly Field[],
+  plan: ParquetScan["plan"],
   error: unknown,
 ): Promise<Error | undefined> {
   if (error instanceof FlashoverError || /^(Out of Memory|INTERRUPT) Error/.test(duckDbMessage(error)))
@@ -78,14 +87,14 @@ async function findDamage(
   for (const file of files) {
     try {
       await session.run(
-        sql`SELECT max(hash(COLUMNS(*))) FROM (SELECT ${columnsOf(file, fields)} FROM ${readParquet([file.path])})`,
+        sql`SELECT max(hash(COLUMNS(*))) FROM (SELECT ${columnsOf(file, plan)} FROM ${readParquet([file.path])})`,
       );
     } catch (cause) {
       const { name } = file.piece;
       const reason = duckDbMessage(cause).replaceAll(file.path, name);
-      return new FlashoverError("BAD_DATA", `Cannot read ${name}: ${reason}\nRewrite the file, or leave it out.`, {
-        cause,
-      });
+      const complaint = /^Invalid Input Error: (The column [^]*)/.exec(reason)?.[1];
+      const message = complaint ?? `${reason}\nRewrite the file, or leave it out.`;
+      return new FlashoverError("BAD_DATA", `Cannot read ${name}: ${message}`, { cause });
     }
   }
   return undefined;

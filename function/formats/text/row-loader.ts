@@ -6,7 +6,7 @@ import type { BadRows } from "../bad-rows.js";
 import type { RowFile } from "./row-file.js";
 
 /** What one scan wants from its files. */
-export interface LoadRequest extends Pick<TextScan["plan"], "columns" | "schema"> {
+export interface LoadRequest extends Pick<TextScan["plan"], "columns" | "schema" | "timeZone"> {
   readonly store: ObjectStore;
   readonly wanted: readonly TextColumn[];
   readonly badRows: BadRows;

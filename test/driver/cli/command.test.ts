@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { filesInQuery } from "../../../driver/cli/files-in-query.js";
+import { filesInQuery } from "../../../driver/sql/duckdb/files-in-query.js";
 import { flashover } from "../../support/run-program.js";
 import { serveOnLoopback } from "../../support/serve-on-loopback.js";
 import { writeFiles } from "../../support/write-files.js";
@@ -21,6 +21,7 @@ describe("the command line", () => {
     [["destroy"], "Pass --yes"],
     [["sql", "SELECT", "1"], 'Unexpected argument "1"'],
     [["sql", "SELECT 1", "--options", "header"], "--options takes a JSON object"],
+    [["schema"], "Give the path"],
     [["ui", "--prot", "1"], "Unknown option '--prot'"],
   ])("%j is a usage error", async (args, message) => {
     const { code, stdout, stderr } = await flashover(args);
@@ -74,6 +75,33 @@ describe("sql", () => {
     expect(text.replace(/ +/g, " ")).toBe(
       `WITH t AS (SELECT 'é.csv' AS s /* FROM 'x.csv' */ FROM file_0 AS "A" ) FROM t, file_1 b WHERE s IN (FROM file_0 AS "A" )`,
     );
+  });
+});
+
+describe("schema", () => {
+  const schemaOf = (name: string, text: string) => flashover(["schema", name], { cwd: writeFiles({ [name]: text }) });
+
+  test("prints what the readers take", async () => {
+    expect(await schemaOf("a.json", '{"id":1,"the tags":[{"k":"a"}]}\n')).toEqual({
+      code: 0,
+      stdout: "id bigint, `the tags` array<struct<k: string>>\n",
+      stderr: "",
+    });
+  });
+
+  test("names the options without which the schema would read other values", async () => {
+    expect(await schemaOf("a.csv", "day;price\n31/01/2024;1.234\n01/02/2024;2,5\n")).toEqual({
+      code: 0,
+      stdout: "day date, price double\n",
+      stderr: 'Pass these options with it: {"decimal":",","dateFormat":"dd/MM/yyyy"}\n',
+    });
+  });
+
+  test("fails if no options would do", async () => {
+    expect(await schemaOf("a.json", '{"id":1,"ID":2}\n')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("do not give the same rows"),
+    });
   });
 });
 

@@ -5,17 +5,19 @@ import { identifier, sql } from "../../../../function/protocol/sql-text.js";
 import type { Location } from "../../../../function/storage/object-store.js";
 import type { Engine, Job } from "../../../engine.js";
 import { waitAs } from "../../../jobs/waiting-job.js";
+import { failUnless } from "../../convert-column.js";
 import type { InputFile } from "../../list-input.js";
 import { isJobFile } from "../../listing/job-files.js";
 import { openTextTable } from "../../text/open-text-table.js";
 import {
-  checked,
+  cannotHold,
   checkedCast,
   kindOfText,
   kindOfType,
   typeClash,
   type ChangedValue,
   type ColumnChange,
+  type Destination,
   type TextKind,
 } from "./column-change.js";
 import type { FileTypes } from "./fit-to-folder.js";
@@ -60,7 +62,7 @@ export function csvTypes(
       const changes = suspects.flatMap((field): [string, ColumnChange][] => {
         const name = header ? field.name.toLowerCase() : `_c${fields.indexOf(field)}`;
         const inFolder = table.fields.find((each) => each.name.toLowerCase() === name);
-        const value = inFolder && fitValue(folder, field, inFolder.type);
+        const value = inFolder && fitValue({ folder, timeZone: engine.settings.timeZone }, field, inFolder.type);
         return value ? [[field.name, { value }]] : [];
       });
       return { changes: new Map(changes), isComplete };
@@ -76,10 +78,11 @@ export function csvTypes(
   };
 }
 
-function fitValue(folder: Location, field: Field, inFolder: DataType): ChangedValue | undefined {
+function fitValue(destination: Destination, field: Field, inFolder: DataType): ChangedValue | undefined {
+  const { folder } = destination;
   const [own, kind] = [kindOfType(field.type), kindOfType(inFolder)];
   if (kind === "text" || kind === own || (kind === "timestamp" && own === "date")) return undefined;
-  if (kind === "date" && own === "timestamp") return checkedCast(folder, field, inFolder);
+  if (kind === "date" && own === "timestamp") return checkedCast(destination, field, inFolder);
   if (field.type.kind !== "string") throw typeClash(folder, field.name, typeName(inFolder), typeName(field.type));
   // The folder's values may have been written from text too, so text is let in if it is spelled like them.
   const column = identifier(field.name);
@@ -88,7 +91,8 @@ function fitValue(folder: Location, field: Field, inFolder: DataType): ChangedVa
     kind === "boolean"
       ? sql`lower(${column}) IN ('true', 'false')`
       : sql`TRY_CAST(${column} AS ${typeSql(type)}) IS NOT NULL`;
-  return { sql: checked(folder, field.name, inFolder, sql`${column} IS NULL OR ${fits}`, column), type: field.type };
+  const complaint = cannotHold(folder, field.name, inFolder);
+  return { sql: failUnless(sql`${column} IS NULL OR ${fits}`, column, column, complaint), type: field.type };
 }
 
 /** The first rows of a file, with the DataFrame's columns in its order. Throws if new files could not be read with it. */

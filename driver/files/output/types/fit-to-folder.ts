@@ -9,7 +9,7 @@ import { inputFile, type InputFile } from "../../list-input.js";
 import { writeIdOf } from "../../listing/job-files.js";
 import type { FolderFile } from "../folder-content.js";
 import { formatOf, isTableFile } from "../write-mode.js";
-import { type ChangedValue, changedColumns, type ColumnChanges } from "./column-change.js";
+import type { ColumnChanges } from "./column-change.js";
 import { csvTypes } from "./csv-types.js";
 import { jsonTypes } from "./json-types.js";
 import { parquetTypes } from "./parquet-types.js";
@@ -37,8 +37,8 @@ export interface TableWrite {
 
 /** How a DataFrame is to be written to a folder, and what its commit must check. */
 export interface Fitting {
-  /** The DataFrame's columns, with the folder's types and names. */
-  readonly columns: readonly (Field & ChangedValue)[];
+  /** What gives the DataFrame's columns the folder's types and names. */
+  readonly changes: ColumnChanges;
   readonly partitionBy: readonly string[];
   readonly partitionFolders: Readonly<Record<string, string>>;
   checkPaths(existing: readonly FolderFile[], additions: readonly StagedObject[]): void;
@@ -55,27 +55,30 @@ export async function fitToFolder(
   { folder, format, fields, partitionBy }: TableWrite,
   atStart: readonly FolderFile[],
 ): Promise<Fitting> {
+  const destination = { folder, timeZone: engine.settings.timeZone };
   const inFiles = fields.filter(({ name }) => !partitionBy.includes(name));
   const inFolders = partitionBy.map((name) => fields.find((field) => field.name === name)!);
   const types =
     format.kind === "csv"
       ? csvTypes(engine, job, folder, format, inFiles)
-      : (format.kind === "json" ? jsonTypes : parquetTypes)(engine.store, folder);
+      : format.kind === "json"
+        ? jsonTypes(engine.store, folder)
+        : parquetTypes(engine.store, destination);
   const pathsOf = (files: readonly FolderFile[]): string[] =>
     files.map(({ relativePath }) => relativePath).filter(isTableFile);
   const held = pathsOf(atStart);
   const samples = await samplesOf(engine, format, atStart, new Map());
   const changes = new Map([
-    ...fitPartitions(folder, held, inFolders),
+    ...fitPartitions(destination, held, inFolders),
     ...(samples.size > 0 ? await fitFiles(types, [...samples.values()], inFiles) : []),
   ]);
   return {
-    columns: changedColumns(fields, changes),
+    changes,
     partitionBy: partitionBy.map((name) => changes.get(name)?.rename ?? name),
     partitionFolders: foreignSpellings(held),
     checkPaths(existing, additions) {
       const written = additions.map(({ location }) => pathBelow(folder, location));
-      checkPartitions(folder, inFolders, { held, existing: pathsOf(existing), written });
+      checkPartitions(destination, inFolders, { held, existing: pathsOf(existing), written });
     },
     async checkPublished(existing, additions) {
       const others = await samplesOf(engine, format, existing, samples);

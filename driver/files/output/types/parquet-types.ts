@@ -7,19 +7,24 @@ import {
   sameType,
   structOf,
   typeName,
+  type TypeOfKind,
 } from "../../../../function/protocol/data-type.js";
 import { portableType } from "../../../../function/protocol/parquet-types.js";
+import { identifier, type Sql } from "../../../../function/protocol/sql-text.js";
 import type { Location, ObjectStore } from "../../../../function/storage/object-store.js";
+import { sparkType } from "../../../sql/coercion.js";
+import type { Operand } from "../../../sql/functions/operand.js";
+import { canCast, convertColumn, exactCast } from "../../convert-column.js";
 import type { InputFile } from "../../list-input.js";
 import { parquetSchemas, type SchemaSample } from "../../parquet/parquet-schemas.js";
 import { readFooter } from "../../parquet/read-footer.js";
-import { canCast, checkedCast, typeClash, type ColumnChange } from "./column-change.js";
+import { cannotHold, typeClash, type ColumnChange, type Destination } from "./column-change.js";
 import type { FileTypes } from "./fit-to-folder.js";
 
 const PARALLEL_FOOTERS = 64;
 
 /** Holds new Parquet files to the types that a read of the folder gives. New columns and struct members are free. */
-export function parquetTypes(store: ObjectStore, folder: Location): FileTypes {
+export function parquetTypes(store: ObjectStore, destination: Destination): FileTypes {
   const schemas = new Map<string, SchemaSample>();
   const mergeWith = async (files: readonly InputFile[]): Promise<readonly Field[]> => {
     await pLimit(PARALLEL_FOOTERS).map(files, async (file) => {
@@ -34,10 +39,13 @@ export function parquetTypes(store: ObjectStore, folder: Location): FileTypes {
       const changes = new Map<string, ColumnChange>();
       let isComplete = true;
       for (const field of fields) {
-        const findings = { folder, needsCast: false, isComplete: true };
-        const type = fitType(findings, field.name, portableType(field.type), typeAmong(held, field.name));
+        const findings = { folder: destination.folder, isComplete: true };
+        const type = fitType(findings, field.name, field.type, typeAmong(held, field.name));
         isComplete &&= findings.isComplete;
-        if (findings.needsCast) changes.set(field.name, { value: checkedCast(folder, field, type) });
+        if (sameType(type, portableType(field.type))) continue;
+        const column = { sql: identifier(field.name), type: field.type };
+        const value = convertColumn(column, type, field.name, (leaf, to, path) => fitLeaf(destination, leaf, to, path));
+        changes.set(field.name, { value: { sql: value, type } });
       }
       return { changes, isComplete };
     },
@@ -49,21 +57,26 @@ function typeAmong(fields: readonly Field[], name: string): DataType | undefined
   return fields.find((field) => field.name.toLowerCase() === name.toLowerCase())?.type;
 }
 
-/** `own`, with the folder's type wherever it has one. What it comes across on the way is noted in `findings`. */
+/** The folder's type wherever it has one, and elsewhere what `own` is stored as, which is noted in `findings`. */
 function fitType(
-  findings: { readonly folder: Location; needsCast: boolean; isComplete: boolean },
+  findings: { readonly folder: Location; isComplete: boolean },
   path: string,
   own: DataType,
   inFolder: DataType | undefined,
 ): DataType {
   if (!inFolder || inFolder.kind === "null") {
     findings.isComplete = false;
-    return own;
+    return portableType(own);
   }
   if (own.kind === "struct" && inFolder.kind === "struct") {
-    const fit = ({ name, type }: Field): DataType =>
-      fitType(findings, `${path}.${name}`, type, typeAmong(inFolder.fields, name));
-    return structOf(own.fields.map((field) => ({ name: field.name, type: fit(field) })));
+    const stored = portableType(own) as TypeOfKind<"struct">;
+    const members = stored.fields.map(({ name }, at) => {
+      return {
+        name,
+        type: fitType(findings, `${path}.${name}`, own.fields[at]!.type, typeAmong(inFolder.fields, name)),
+      };
+    });
+    return structOf(members);
   }
   if (own.kind === "map" && inFolder.kind === "map") {
     const key = fitType(findings, `${path}.key`, own.key, inFolder.key);
@@ -71,8 +84,12 @@ function fitType(
   }
   if (own.kind === "array" && inFolder.kind === "array")
     return arrayOf(fitType(findings, `${path}[]`, own.item, inFolder.item));
-  if (sameType(own, inFolder)) return own;
-  if (!canCast(own, inFolder)) throw typeClash(findings.folder, path, typeName(inFolder), typeName(own));
-  findings.needsCast = true;
-  return inFolder;
+  if (sameType(own, inFolder) || sameType(portableType(own), inFolder) || canCast(own, inFolder)) return inFolder;
+  throw typeClash(findings.folder, path, typeName(inFolder), typeName(own));
+}
+
+function fitLeaf({ folder, timeZone }: Destination, value: Operand, to: DataType, path: string): Sql {
+  // A column without a zone that takes instants holds them in UTC, as it does when it is read as instants.
+  const zone = sparkType(to).kind === "timestamp_ntz" ? "UTC" : timeZone;
+  return exactCast(value, to, zone, cannotHold(folder, path, to));
 }

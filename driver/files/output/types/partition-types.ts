@@ -1,13 +1,16 @@
-import { type Field, sameType, typeName } from "../../../../function/protocol/data-type.js";
+import { dateParser } from "../../../../function/protocol/text-values/date-parser.js";
+import { type Field, sameType, STRING, TIMESTAMP_NTZ, typeName } from "../../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../../function/protocol/errors.js";
 import { partitionValues } from "../../../../function/protocol/partition-folder.js";
+import { identifier } from "../../../../function/protocol/sql-text.js";
+import { instantAt } from "../../../../function/protocol/time-zone.js";
 import { parentOf } from "../../../../function/storage/location.js";
 import type { Location } from "../../../../function/storage/object-store.js";
 import { sparkType } from "../../../sql/coercion.js";
+import { canCast } from "../../convert-column.js";
 import { partitionType } from "../../hive-partitions.js";
 import { partitionOf } from "../folder-content.js";
 import {
-  canCast,
   checkedCast,
   kindOfText,
   kindOfType,
@@ -15,7 +18,11 @@ import {
   type ChangedValue,
   type ColumnChange,
   type ColumnChanges,
+  type Destination,
 } from "./column-change.js";
+import { utcFolderName } from "./stored-columns.js";
+
+const parseDate = dateParser(undefined);
 
 interface PartitionColumn {
   /** As the folders spell it. */
@@ -24,23 +31,34 @@ interface PartitionColumn {
 }
 
 /** Holds new partitions to the names and types that the `key=value` folders of `paths` have. */
-export function fitPartitions(folder: Location, paths: readonly string[], fields: readonly Field[]): ColumnChanges {
+export function fitPartitions(
+  destination: Destination,
+  paths: readonly string[],
+  fields: readonly Field[],
+): ColumnChanges {
   const changes = columnsOf(paths).flatMap(({ name, values }, at): [string, ColumnChange][] => {
     const field = fields[at]!;
-    const value = fitValue(folder, field, values);
+    const value = fitValue(destination, field, values);
     return value || name !== field.name ? [[field.name, { rename: name, value }]] : [];
   });
   return new Map(changes);
 }
 
-function fitValue(folder: Location, field: Field, values: ReadonlySet<string>): ChangedValue | undefined {
+function fitValue(destination: Destination, field: Field, values: ReadonlySet<string>): ChangedValue | undefined {
   const [own, type] = [field.type, partitionType(values)];
+  if (own.kind === "timestamp" && type.kind === "timestamp" && [...values].every((text) => text.endsWith("+00"))) {
+    return { sql: utcFolderName({ sql: identifier(field.name), type: own }), type: STRING };
+  }
   const isSpelledAlike =
-    sameType(own, type) || (own.kind === type.kind && (own.kind === "integer" || own.kind === "float"));
+    (own.kind === "timestamp_ntz" && type.kind === "timestamp") ||
+    sameType(own, type) ||
+    (own.kind === type.kind && (own.kind === "integer" || own.kind === "float"));
   // What text spells is only known when it has been written.
   if (isSpelledAlike || type.kind === "string" || sparkType(own).kind === "string") return undefined;
-  if (!canCast(own, type)) throw typeClash(folder, field.name, typeName(type), typeName(own));
-  return checkedCast(folder, field, type);
+  if (!canCast(own, type)) throw typeClash(destination.folder, field.name, typeName(type), typeName(own));
+  // A folder's name has no zone to convert to.
+  const isClock = type.kind === "timestamp" && sparkType(own).kind !== "timestamp";
+  return checkedCast(destination, field, isClock ? TIMESTAMP_NTZ : type);
 }
 
 /** The partitions that another tool has escaped in its own way, such as `k=a%20b`, by our spelling of them. */
@@ -55,7 +73,7 @@ export function foreignSpellings(paths: readonly string[]): Record<string, strin
  * among numbers or dates. `held` are the paths that the columns were fitted to.
  */
 export function checkPartitions(
-  folder: Location,
+  { folder, timeZone }: Destination,
   fields: readonly Field[],
   paths: {
     readonly held: readonly string[];
@@ -73,9 +91,10 @@ export function checkPartitions(
     // As text, "1" and "01" are two values.
     if (isText && type.kind === "string") continue;
     const isFitted = !isText && (held[at]?.values.size ?? 0) > 0;
-    const byMeaning = new Map([...values].map((value) => [meaningOf(value), value]));
+    const zone = sparkType(fields[at]!.type).kind === "timestamp" ? timeZone : "UTC";
+    const byMeaning = new Map([...values].map((value) => [meaningOf(value, zone), value]));
     for (const value of [...own.values].filter((each) => !values.has(each))) {
-      const twin = byMeaning.get(meaningOf(value));
+      const twin = byMeaning.get(meaningOf(value, zone));
       if (twin !== undefined) throw secondSpelling(folder, `${name}=${twin}`, `${name}=${value}`);
       if (isFitted || type.kind === "string" || kindOfText(value) === kindOfType(type)) continue;
       throw typeClash(folder, name, typeName(type), JSON.stringify(value));
@@ -84,7 +103,7 @@ export function checkPartitions(
 }
 
 /** The same for all spellings of one number or moment: "01" and "1.0" are "1". */
-function meaningOf(value: string): string {
+function meaningOf(value: string, timeZone: string): string {
   switch (kindOfText(value)) {
     case "number":
       return value
@@ -92,11 +111,14 @@ function meaningOf(value: string): string {
         .replace(/^(-?)0+(?=\d)/, "$1")
         .replace(/(\.\d*?)0+$/, "$1")
         .replace(/\.$/, "");
-    case "timestamp":
-      return value
-        .replace("T", " ")
-        .replace(/(Z|\+00(:00)?)$/, "")
-        .replace(/ 00:00(:00(\.0+)?)?$/, "");
+    case "date":
+    case "timestamp": {
+      const parsed = parseDate(value);
+      if (!parsed || parsed.truncated) return value;
+      const { clockMs, offsetMs, time = "" } = parsed;
+      const instantMs = offsetMs === undefined ? instantAt(clockMs, timeZone) : clockMs - offsetMs;
+      return `${instantMs} ms and ${Number(time.slice("00:00:00".length))} s`;
+    }
     case "boolean":
       return value.toLowerCase();
     default:

@@ -1,18 +1,24 @@
-import { compileDateFormat, OPTIONAL_TIME } from "../../protocol/date-format.js";
-import type { Spelling } from "../../protocol/text-scan.js";
+import { compileDateFormat, OPTIONAL_TIME } from "../date-format.js";
+import type { Spelling } from "../text-scan.js";
+import { instantAt } from "../time-zone.js";
 
+/** What a calendar and a clock showed, as it was written. */
 export interface ParsedDate {
-  /** In UTC, such as "2024-01-31". */
+  /** Such as "2024-01-31". */
   readonly date: string;
   /** Such as "13:05:00.25", if one was written. */
   readonly time: string | undefined;
+  /** The date and the whole seconds, as if they were in UTC. */
+  readonly clockMs: number;
+  /** How far the clock was ahead of UTC, if that was written. */
+  readonly offsetMs: number | undefined;
   /** It had digits beyond the microseconds that a timestamp holds. */
   readonly truncated: boolean;
 }
 
 const spelling = (date: string): RegExp => new RegExp(`^${date}${OPTIONAL_TIME}$`, "i");
 
-const ISO = spelling("(?<year>\\d{4})-(?<month>\\d\\d?)-(?<day>\\d\\d?)");
+const ISO = spelling("(?<year>\\d{4}|10000)-(?<month>\\d\\d?)-(?<day>\\d\\d?)");
 const UNAMBIGUOUS = [
   ISO,
   spelling("(?<year>\\d{4})/(?<month>\\d\\d?)/(?<day>\\d\\d?)"),
@@ -46,16 +52,34 @@ function toDate(groups: Groups): ParsedDate | undefined {
   const month = monthOf(groups);
   const [day, minute, second] = [Number(groups.day), Number(groups.minute ?? 0), Number(groups.second ?? 0)];
   const hour = hourOf(groups);
+  const year = yearOf(groups);
+  const { fraction = "", zone } = groups;
   const moment = new Date(0);
-  moment.setUTCFullYear(yearOf(groups), month - 1, day);
+  moment.setUTCFullYear(year, month - 1, day);
   const exists = moment.getUTCMonth() === month - 1 && hour < 24 && minute < 60 && second < 60;
-  if (!exists) return undefined;
-  moment.setUTCHours(hour, minute - offsetMinutes(groups.zone), second);
-  const [date = "", clock = ""] = moment.toISOString().split(/[T.]/);
-  const { fraction = "" } = groups;
-  if (date.length !== 10 || date.startsWith("0000")) return undefined;
-  const time = groups.hour === undefined ? undefined : `${clock}${fraction && "."}${fraction.slice(0, 6)}`;
-  return { date, time, truncated: /[1-9]/.test(fraction.slice(6)) };
+  // The ends of the years 1 to 9999 in one zone are a few hours outside them in another.
+  if (!exists || ((year < 1 || year > 9999) && zone === undefined)) return undefined;
+  const clock = `${twoDigits(hour)}:${twoDigits(minute)}:${twoDigits(second)}`;
+  return {
+    date: `${String(year).padStart(4, "0")}-${twoDigits(month)}-${twoDigits(day)}`,
+    time: groups.hour === undefined ? undefined : `${clock}${fraction && "."}${fraction.slice(0, 6)}`,
+    clockMs: moment.setUTCHours(hour, minute, second),
+    offsetMs: zone === undefined ? undefined : offsetMinutes(zone) * 60_000,
+    truncated: /[1-9]/.test(fraction.slice(6)),
+  };
+}
+
+function twoDigits(value: number): string {
+  return value < 10 ? `0${value}` : String(value);
+}
+
+/** What to write after a time to make it an instant, such as "+01:00:00". Without an offset, it is one of `timeZone`. */
+export function zoneSuffix({ clockMs, offsetMs }: Pick<ParsedDate, "clockMs" | "offsetMs">, timeZone: string): string {
+  const aheadMs = offsetMs ?? clockMs - instantAt(clockMs, timeZone);
+  if (aheadMs === 0) return "Z";
+  const seconds = Math.abs(aheadMs) / 1000;
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  return `${aheadMs < 0 ? "-" : "+"}${twoDigits(hours)}:${twoDigits(minutes)}:${twoDigits(seconds % 60)}`;
 }
 
 function yearOf({ year, yearAfter2000, yearAround2000 }: Groups): number {
@@ -73,7 +97,7 @@ function hourOf({ hour = "0", half }: Groups): number {
   return Number(hour) > 12 ? NaN : (Number(hour) % 12) + (half.toLowerCase() === "pm" ? 12 : 0);
 }
 
-function offsetMinutes(zone = ""): number {
+function offsetMinutes(zone: string): number {
   const [, sign, hours = 0, minutes = 0] = /^([+-])(\d\d):?(\d\d)?$/.exec(zone) ?? [];
   return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
 }

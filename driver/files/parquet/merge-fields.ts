@@ -1,14 +1,58 @@
-import { type DataType, type Field, isNested, isNumeric, typeName } from "../../../function/protocol/data-type.js";
+import {
+  arrayOf,
+  type DataType,
+  DATE,
+  type Field,
+  isNested,
+  isNumeric,
+  mapOf,
+  structOf,
+  TIMESTAMP,
+  TIMESTAMP_NTZ,
+  typeName,
+} from "../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../function/protocol/errors.js";
-import { isMoment } from "../../sql/coercion.js";
+import { isNanoseconds } from "../../../function/protocol/parquet-types.js";
+import { isMoment, sparkType } from "../../sql/coercion.js";
+import { NANOSECOND_CLOCK, NANOSECOND_INSTANT } from "./stored-types.js";
 
 const NESTED_NAMES: Readonly<Record<string, string>> = { struct: "a struct", map: "a map", array: "a list" };
 
-/** To merge the schemas of files, DuckDB would turn numbers into text, or round large integers, without a word. */
-export function refuseLossyMerge(
-  merged: readonly Field[],
-  files: readonly { readonly name: string; readonly fields: readonly Field[] }[],
-): void {
+interface FileFields {
+  readonly name: string;
+  readonly fields: readonly Field[];
+}
+
+/** Checks and corrects the columns that DuckDB `merged` from those of these files. */
+export function mergeFields(merged: readonly Field[], files: readonly FileFields[]): Field[] {
+  refuseLossyMerge(merged, files);
+  const own = files.map(({ fields }) => typesByPath(fields));
+  const correct = (path: string, type: DataType): DataType => {
+    switch (type.kind) {
+      case "struct":
+        return structOf(
+          type.fields.map((it) => ({ ...it, type: correct(`${path}.${it.name.toLowerCase()}`, it.type) })),
+        );
+      case "map":
+        return mapOf(correct(`${path}.key`, type.key), correct(`${path}.value`, type.value));
+      case "array":
+        return arrayOf(correct(`${path}[]`, type.item));
+      default:
+        return isMoment(type) ? commonMoment(own.flatMap((types) => types.get(path) ?? [])) : type;
+    }
+  };
+  return merged.map(({ name, type }) => ({ name, type: correct(name.toLowerCase(), type) }));
+}
+
+/** An instant if any of them is, in the finest of their units. DuckDB would take instants and nanoseconds for a clock. */
+function commonMoment(types: readonly DataType[]): DataType {
+  const has = (kind: DataType["kind"]): boolean => types.some((type) => sparkType(type).kind === kind);
+  if (types.some(isNanoseconds)) return has("timestamp") ? NANOSECOND_INSTANT : NANOSECOND_CLOCK;
+  return has("timestamp") ? TIMESTAMP : has("timestamp_ntz") ? TIMESTAMP_NTZ : DATE;
+}
+
+/** DuckDB would turn numbers into text, or round large integers, without a word. */
+function refuseLossyMerge(merged: readonly Field[], files: readonly FileFields[]): void {
   const mergedTypes = typesByPath(merged);
   const firstSeen = new Map<string, { readonly file: string; readonly type: DataType; readonly family: string }>();
   for (const { name: file, fields } of files) {

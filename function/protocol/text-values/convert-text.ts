@@ -1,11 +1,18 @@
-import type { Spelling, ValueType } from "../../protocol/text-scan.js";
-import type { DateParser } from "./date-parser.js";
+import type { Spelling, ValueType } from "../text-scan.js";
+import { type DateParser, zoneSuffix } from "./date-parser.js";
 import { fitsBits, fixedPoint, NOT_FINITE, parseNumber, scientific } from "./parse-number.js";
 
 export const BOOLEAN = /^(true|false)$/i;
 const TIME = /^([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,9})?)?$/;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const MAX_INTEGER_DIGITS = 39;
+
+/** How one scan reads dates and times. */
+export interface Calendar {
+  readonly parseDate: DateParser;
+  /** For timestamps that name no zone. */
+  readonly timeZone: string;
+}
 
 /**
  * A value of a simple type as DuckDB spells it, or undefined if the text is not one. DuckDB's own casts would round
@@ -15,7 +22,7 @@ export function convertText(
   text: string,
   type: ValueType,
   { decimal, dateOrder }: Spelling,
-  parseDate: DateParser,
+  { parseDate, timeZone }: Calendar,
 ): string | undefined {
   switch (type.kind) {
     case "boolean":
@@ -39,9 +46,12 @@ export function convertText(
       const parsed = parseDate(text, dateOrder);
       return /[1-9]/.test(parsed?.time ?? "") ? undefined : parsed?.date;
     }
-    case "timestamp": {
+    case "timestamp":
+    case "timestamp_ntz": {
       const parsed = parseDate(text, dateOrder);
-      return parsed && `${parsed.date} ${parsed.time ?? "00:00:00"}`;
+      if (!parsed) return undefined;
+      const clock = `${parsed.date} ${parsed.time ?? "00:00:00"}`;
+      return type.kind === "timestamp" ? clock + zoneSuffix(parsed, timeZone) : clock;
     }
     case "time":
       return TIME.test(text) ? text : undefined;
@@ -56,7 +66,7 @@ export function convertText(
 export function describeMismatch(path: string, shown: string, type: ValueType): string {
   const value = shown.length > 60 ? `${shown.slice(0, 60)}...` : shown;
   const problem = `${JSON.stringify(path)} is ${value}, which is not ${describeType(type)}.`;
-  if (type.kind === "date" || type.kind === "timestamp")
+  if (type.kind === "date" || type.kind === "timestamp" || type.kind === "timestamp_ntz")
     return `${problem} Set \`dateFormat\`, or change the \`schema\`.`;
   const hasComma = /^"[-\d.]*,[\d.,]+"$/.test(shown);
   return `${problem} ${hasComma ? "Set `decimal` to the file's decimal mark, or change" : "Change"} the \`schema\`.`;
@@ -72,6 +82,7 @@ function describeType(type: ValueType): string {
       return "a number";
     case "date":
     case "timestamp":
+    case "timestamp_ntz":
       return `a ${type.kind} that can be read only one way`;
     case "struct":
     case "map":

@@ -1,5 +1,5 @@
-import type { NumberFacts } from "../../protocol/survey.js";
-import type { Spelling } from "../../protocol/text-scan.js";
+import type { NumberFacts } from "../survey.js";
+import type { Spelling } from "../text-scan.js";
 
 /** A number as it was written, with no digit lost. */
 export interface WrittenNumber {

@@ -48,6 +48,12 @@ export function plainDateKind(bytes: Buffer, start: number, end: number): "date"
     : undefined;
 }
 
+/** The date and whole seconds of a plain timestamp, as if they were in UTC. */
+export function plainClockMs(bytes: Buffer, start: number): number {
+  const field = (offset: number): number => twoDigits(bytes, start + offset);
+  return Date.UTC(field(0) * 100 + field(2), field(5) - 1, field(8), field(11), field(14), field(17));
+}
+
 function isPlainTime(bytes: Buffer, start: number, zoneEnd: number): boolean {
   const end = bytes[zoneEnd - 1] === 0x5a ? zoneEnd - 1 : zoneEnd;
   const length = end - start;

@@ -1,0 +1,92 @@
+import {
+  type DataType,
+  type Field,
+  mapLeaves,
+  sameType,
+  STRING,
+  TIMESTAMP,
+  typeName,
+} from "../../../../function/protocol/data-type.js";
+import type { FileSink } from "../../../../function/protocol/file-sink.js";
+import { isNanoseconds, portableType } from "../../../../function/protocol/parquet-types.js";
+import { identifier, sql, type Sql, stringLiteral } from "../../../../function/protocol/sql-text.js";
+import { sparkType } from "../../../sql/coercion.js";
+import type { Operand } from "../../../sql/functions/operand.js";
+import { clockAt, instantAt } from "../../../sql/functions/time-zones.js";
+import { convertColumn, exactCast } from "../../convert-column.js";
+import type { ColumnChanges } from "./column-change.js";
+
+/**
+ * A DataFrame's columns as tasks are to write them, once they have the `changes` that fit them to the folder. Tasks
+ * write what they are given, so all that a format does to a type is decided here.
+ */
+export function storedColumns(
+  fields: readonly Field[],
+  changes: ColumnChanges,
+  { format, partitionBy }: Omit<FileSink, "target">,
+  timeZone: string,
+): (Field & Operand)[] {
+  return fields.map(({ name, type }) => {
+    const { rename = name, value: fitted } = changes.get(name) ?? {};
+    const value = fitted ?? { sql: identifier(name), type };
+    if (partitionBy.includes(name)) return { name: rename, ...inFolderName(value, timeZone) };
+    if (format.kind === "parquet") return { name: rename, ...(fitted ?? inParquet(value, name)) };
+    return { name: rename, ...inText(value, format.kind) };
+  });
+}
+
+const isInstant = (type: DataType): boolean => sparkType(type).kind === "timestamp";
+
+function inParquet(value: Operand, name: string): Operand {
+  const type = portableType(value.type);
+  return { sql: convertColumn(value, type, name, portableLeaf), type };
+}
+
+function portableLeaf(value: Operand, to: DataType, path: string): Sql {
+  const advice = isNanoseconds(value.type)
+    ? `Spark cannot read nanoseconds. Cast the column to ${typeName(to).toLowerCase()} to round them, or to string to keep them.`
+    : "Cast the column to string.";
+  return exactCast(value, to, "UTC", [
+    `The column "${path}" is stored in Parquet as ${typeName(to)}, which cannot hold `,
+    `. ${advice}`,
+  ]);
+}
+
+/** An instant is written in UTC and says so, which every reader understands whatever its own zone. */
+function inText(value: Operand, format: "csv" | "json"): Operand {
+  const isSpelled = (leaf: DataType): boolean =>
+    isInstant(leaf) || (format === "json" && sparkType(leaf).kind === "timestamp_ntz");
+  const type = mapLeaves(value.type, (leaf) => (isSpelled(leaf) ? STRING : leaf));
+  const spell = (leaf: Operand): Sql => {
+    const [clock, zone] = isInstant(leaf.type) ? [clockOf(leaf, "UTC"), sql`Z`] : [leaf.sql, sql``];
+    // DuckDB writes whatever follows %n over the last digits.
+    return isNanoseconds(leaf.type)
+      ? sql`(strftime(${clock}, '%Y-%m-%dT%H:%M:%S.%n') || '${zone}')`
+      : sql`strftime(${clock}, '%Y-%m-%dT%H:%M:%S.%f${zone}')`;
+  };
+  return { sql: convertColumn(value, type, "", spell), type };
+}
+
+/**
+ * An instant is named by what the zone's clocks show, as in Spark. When clocks go back they show an hour twice, and a
+ * name without a zone reads as the first, so the second is named in UTC.
+ */
+function inFolderName(value: Operand, timeZone: string): Operand {
+  if (!isInstant(value.type)) return value;
+  const clock = sql`CAST(${clockOf(value, timeZone)} AS VARCHAR)`;
+  if (timeZone === "UTC") return { sql: clock, type: STRING };
+  const instant = sameType(value.type, TIMESTAMP) ? value.sql : sql`CAST(${value} AS TIMESTAMPTZ)`;
+  const isSecond = sql`${instantAt(clockAt(instant, timeZone), timeZone)} < ${instant}`;
+  return { sql: sql`(CASE WHEN ${isSecond} THEN ${utcFolderName(value)} ELSE ${clock} END)`, type: STRING };
+}
+
+/** Such as "2024-11-03 06:30:00+00". */
+export function utcFolderName(instant: Operand): Sql {
+  return sql`(CAST(${clockOf(instant, "UTC")} AS VARCHAR) || '+00')`;
+}
+
+function clockOf(instant: Operand, timeZone: string): Sql {
+  return isNanoseconds(instant.type)
+    ? sql`timezone(${stringLiteral(timeZone)}, ${instant})`
+    : clockAt(instant.sql, timeZone);
+}
