@@ -66,6 +66,8 @@ function requireDigits(text: Operand, digits: string, reason: string): Sql {
 }
 
 function toText(from: DataType, options: CastOptions, convert: Convert): Cast | undefined {
+  // DuckDB writes .5 where the type has no room for a whole digit.
+  if (from.kind === "decimal" && from.scale === from.precision) return (x) => sql`replace(${convert(x)}, '.', '0.')`;
   const text = (part: Operand): Sql => sql`coalesce(${castSql(part, types.STRING, options)}, 'null')`;
   const enclose = (value: Operand, open: Sql, parts: Sql, close: Sql): Sql =>
     unlessNull([value], sql`'${open}' || concat_ws(', ', ${parts}) || '${close}'`);

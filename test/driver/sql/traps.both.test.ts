@@ -1,6 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
 import { broadcast, expr } from "../../../driver/index.js";
-import { AGGREGATE_FUNCTIONS, VOLATILE_FUNCTIONS } from "../../../driver/sql/duckdb/function-kinds.js";
 import { METHODS } from "../../../driver/sql/distribute/rules/split-aggregates.js";
 import { onLambda, useContext } from "../../support/context.js";
 import { plainDuckDb } from "../../support/plain-duckdb.js";
@@ -203,11 +202,4 @@ test("order survives filters and limits, and a limit stops once it has enough", 
   await expectAsInDuckDb("SELECT i FROM t LIMIT 30 OFFSET 15", true);
   await expectAsInDuckDb("SELECT i FROM t LIMIT 2", true);
   expect(lastStages(sc()).map(({ tasks }) => tasks.length)).toEqual([1, 1]);
-});
-
-test("the lists of aggregate and volatile functions are DuckDB's", async () => {
-  const names = async (where: string) =>
-    new Set((await duckDb.rows(`SELECT function_name FROM duckdb_functions() WHERE ${where}`)).flat());
-  expect(AGGREGATE_FUNCTIONS).toEqual(await names("function_type = 'aggregate'"));
-  expect(VOLATILE_FUNCTIONS).toEqual(await names("stability = 'VOLATILE'"));
 });

@@ -1,0 +1,61 @@
+import { beforeAll, expect, test, vi } from "vitest";
+import { col, lit } from "../../../driver/index.js";
+import * as kinds from "../../../driver/sql/duckdb/function-kinds.js";
+import { DISABLED_PASSES } from "../../../driver/sql/duckdb/optimiser.js";
+import { useContext } from "../../support/context.js";
+import { plainDuckDb } from "../../support/plain-duckdb.js";
+import { run } from "./plans.js";
+
+// What driver/sql/duckdb/ takes for granted. After an upgrade of DuckDB, these say what has moved.
+const context = useContext({ shufflePartitions: 2 });
+const numbers = () => context().createDataFrame([1, 2, 3, 4], ["n"]);
+let duckDb;
+beforeAll(async () => void (duckDb = await plainDuckDb()));
+
+const functions = async (condition: string) =>
+  new Set((await duckDb.rows(`SELECT function_name FROM duckdb_functions() WHERE ${condition}`)).flat());
+
+/** The macros that call one of these functions, outside a subquery of their own. */
+const macrosOf = (names: Iterable<string>) =>
+  functions(
+    `function_type = 'macro' AND schema_name = 'main' AND macro_definition NOT LIKE '%SELECT%'
+      AND regexp_matches(macro_definition, '\\b(${[...names].join("|")})"?\\(')`,
+  );
+
+test("the aggregate and volatile functions are those of its catalogue", async () => {
+  expect(kinds.AGGREGATE_FUNCTIONS).toEqual(await functions("function_type = 'aggregate'"));
+  expect(kinds.VOLATILE_FUNCTIONS).toEqual(await functions("stability = 'VOLATILE'"));
+});
+
+test("so are the macros that aggregate or make rows", async () => {
+  expect(kinds.AGGREGATE_MACROS).toEqual(await macrosOf([...kinds.AGGREGATE_FUNCTIONS, ...kinds.AGGREGATE_MACROS]));
+  expect(kinds.GENERATING_FUNCTIONS).toEqual(new Set(["unnest", "unlist", ...(await macrosOf(["unnest"]))]));
+});
+
+test("each pass that is switched off exists", async () => {
+  expect((await duckDb.rows("SELECT name FROM duckdb_optimizers()")).flat()).toEqual(
+    expect.arrayContaining(DISABLED_PASSES),
+  );
+});
+
+test("a plan's text keeps a NUL in a constant", async () => {
+  const { rows } = await run(numbers().repartition(2).select(lit("a\0b")).distinct());
+  expect(rows).toEqual([["a\0b"]]);
+});
+
+test("a plan that it cannot write out is announced before it runs in one task", async () => {
+  const warnings: [string, number][] = [];
+  const spy = vi.spyOn(process, "emitWarning").mockImplementation((text) => {
+    warnings.push([String(text), context().jobs().at(-1)!.stages.length]);
+  });
+  const spread = numbers().filter(col("n").gt(1));
+  await run(spread.selectExpr("n", "sum(n) OVER (PARTITION BY n % 2) AS total"));
+  const { rows } = await run(
+    spread
+      .selectExpr("row() AS empty", "sum(n) OVER (PARTITION BY n % 2) AS total")
+      .selectExpr("empty::VARCHAR", "total"),
+  );
+  spy.mockRestore();
+  expect(rows.map((row) => row[1]).sort()).toEqual([3, 6, 6]);
+  expect(warnings).toEqual([[expect.stringContaining("will run in one task"), 0]]);
+});
