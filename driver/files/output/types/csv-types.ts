@@ -32,15 +32,16 @@ type Kinds = Set<TextKind>[];
 /**
  * New CSV files must be laid out as the old ones are, and must not turn a column of numbers, booleans or dates into
  * text. The start of a file can show that a column is text, but never that it is not: when it suggests a clash, the
- * folder's types are inferred as a read would.
+ * folder's types are inferred as a read of `paths` would.
  */
 export function csvTypes(
   engine: Engine,
   job: Job,
-  folder: Location,
+  { paths, ...destination }: Destination & { readonly paths: readonly Location[] },
   format: CsvOutput,
   fields: readonly Field[],
 ): FileTypes {
+  const { folder } = destination;
   const held: Kinds = fields.map(() => new Set());
   const addFiles = (kinds: Kinds, files: readonly InputFile[]): Promise<unknown> =>
     mapHeads(engine.store, files, (lines, file) => {
@@ -58,11 +59,11 @@ export function csvTypes(
       if (suspects.length === 0) return { changes: new Map(), isComplete };
       const { header, delimiter, nullValue } = format;
       const options = { header, delimiter, nullValue: nullValue || undefined };
-      const table = await waitAs(job, () => openTextTable(engine, [folder], { kind: "csv", options }, undefined));
+      const table = await waitAs(job, () => openTextTable(engine, paths, { kind: "csv", options }, undefined));
       const changes = suspects.flatMap((field): [string, ColumnChange][] => {
         const name = header ? field.name.toLowerCase() : `_c${fields.indexOf(field)}`;
         const inFolder = table.fields.find((each) => each.name.toLowerCase() === name);
-        const value = inFolder && fitValue({ folder, timeZone: engine.settings.timeZone }, field, inFolder.type);
+        const value = inFolder && fitValue(destination, field, inFolder.type);
         return value ? [[field.name, { value }]] : [];
       });
       return { changes: new Map(changes), isComplete };

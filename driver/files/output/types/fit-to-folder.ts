@@ -1,7 +1,7 @@
 import type { Field } from "../../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../../function/protocol/errors.js";
 import type { OutputFormat } from "../../../../function/protocol/file-sink.js";
-import { isS3, pathBelow } from "../../../../function/storage/location.js";
+import { parentOf, pathBelow } from "../../../../function/storage/location.js";
 import type { Location, StagedObject } from "../../../../function/storage/object-store.js";
 import { notFound } from "../../../../function/storage/store-errors.js";
 import type { Engine, Job } from "../../../engine.js";
@@ -13,7 +13,8 @@ import type { ColumnChanges } from "./column-change.js";
 import { csvTypes } from "./csv-types.js";
 import { jsonTypes } from "./json-types.js";
 import { parquetTypes } from "./parquet-types.js";
-import { checkPartitions, fitPartitions, foreignSpellings } from "./partition-types.js";
+import { checkNewPartition, checkPartitions, fitPartitions, foreignSpellings } from "./partition-types.js";
+import { listSiblings } from "./sibling-partitions.js";
 
 const LATEST_WRITES = 8;
 
@@ -47,7 +48,8 @@ export interface Fitting {
 
 /**
  * Holds a DataFrame that adds to a folder to the types that the folder has. The files of one write share their types,
- * so at most one of each is opened, and under the lock only those of writes that have landed since.
+ * so at most one of each is opened, and under the lock only those of writes that have landed since. A folder
+ * that is itself a partition is also held to the partitions beside it.
  */
 export async function fitToFolder(
   engine: Engine,
@@ -55,19 +57,30 @@ export async function fitToFolder(
   { folder, format, fields, partitionBy }: TableWrite,
   atStart: readonly FolderFile[],
 ): Promise<Fitting> {
-  const destination = { folder, timeZone: engine.settings.timeZone };
+  const siblings = await listSiblings(engine.store, folder, partitionBy);
+  const destination = { folder: siblings.root, timeZone: engine.settings.timeZone };
+  const known = [...atStart, ...siblings.files];
   const inFiles = fields.filter(({ name }) => !partitionBy.includes(name));
   const inFolders = partitionBy.map((name) => fields.find((field) => field.name === name)!);
   const types =
     format.kind === "csv"
-      ? csvTypes(engine, job, folder, format, inFiles)
+      ? csvTypes(
+          engine,
+          job,
+          { ...destination, paths: siblings.files.length > 0 ? foldersOf(known) : [folder] },
+          format,
+          inFiles,
+        )
       : format.kind === "json"
-        ? jsonTypes(engine.store, folder)
+        ? jsonTypes(engine.store, siblings.root)
         : parquetTypes(engine.store, destination);
   const pathsOf = (files: readonly FolderFile[]): string[] =>
     files.map(({ relativePath }) => relativePath).filter(isTableFile);
-  const held = pathsOf(atStart);
-  const samples = await samplesOf(engine, format, atStart, new Map());
+  if (siblings.paths.length > 0 && pathsOf(atStart).length === 0) {
+    checkNewPartition(destination, `${pathBelow(siblings.root, folder)}/`, siblings.paths);
+  }
+  const held = pathsOf(known);
+  const samples = samplesOf(format, known, new Map());
   const changes = new Map([
     ...fitPartitions(destination, held, inFolders),
     ...(samples.size > 0 ? await fitFiles(types, [...samples.values()], inFiles) : []),
@@ -75,13 +88,13 @@ export async function fitToFolder(
   return {
     changes,
     partitionBy: partitionBy.map((name) => changes.get(name)?.rename ?? name),
-    partitionFolders: foreignSpellings(held),
+    partitionFolders: foreignSpellings(pathsOf(atStart)),
     checkPaths(existing, additions) {
       const written = additions.map(({ location }) => pathBelow(folder, location));
-      checkPartitions(destination, inFolders, { held, existing: pathsOf(existing), written });
+      checkPartitions(destination, inFolders, { held, existing: pathsOf([...existing, ...siblings.files]), written });
     },
     async checkPublished(existing, additions) {
-      const others = await samplesOf(engine, format, existing, samples);
+      const others = samplesOf(format, existing, samples);
       if (others.size === 0 || additions.length === 0) return;
       const { location } = additions.reduce(larger);
       const own = await engine.store.stat(location);
@@ -113,25 +126,25 @@ async function fitFiles(
 }
 
 /** The largest file of each write that is not among `known`, latest first. A file that names no write stands for itself. */
-async function samplesOf(
-  { store }: Engine,
+function samplesOf(
   { kind }: OutputFormat,
   files: readonly FolderFile[],
   known: ReadonlyMap<string, unknown>,
-): Promise<Map<string, InputFile>> {
+): Map<string, InputFile> {
   const largest = new Map<string, FolderFile>();
   for (const file of files) {
-    const write = writeIdOf(file.relativePath) ?? file.relativePath;
-    if (known.has(write) || formatOf(file.relativePath) !== kind || !isTableFile(file.relativePath)) continue;
+    const write = writeIdOf(file.relativePath) ?? file.location;
+    if (known.has(write) || (formatOf(file.relativePath) ?? kind) !== kind || !isTableFile(file.relativePath)) continue;
     largest.set(write, larger(largest.get(write) ?? file, file));
   }
-  const samples = new Map<string, InputFile>();
-  for (const [write, file] of [...largest].sort(([, a], [, b]) => b.modifiedAtMs - a.modifiedAtMs)) {
-    // The listing describes a symbolic link, and not the file behind it.
-    const target = isS3(file.location) ? file : await store.stat(file.location);
-    if (target) samples.set(write, inputFile(file, target));
-  }
-  return samples;
+  const latestFirst = [...largest].sort(([, a], [, b]) => b.modifiedAtMs - a.modifiedAtMs);
+  return new Map(latestFirst.map(([write, file]) => [write, inputFile(file)]));
+}
+
+function foldersOf(files: readonly FolderFile[]): Location[] {
+  return [
+    ...new Set(files.filter(({ relativePath }) => isTableFile(relativePath)).map(({ location }) => parentOf(location))),
+  ];
 }
 
 function larger<File extends Pick<StagedObject, "sizeBytes">>(a: File, b: File): File {

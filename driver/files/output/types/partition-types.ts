@@ -102,6 +102,12 @@ export function checkPartitions(
   }
 }
 
+/** As `checkPartitions`, for a write straight into `path`, such as "month=1/". */
+export function checkNewPartition(destination: Destination, path: string, existing: readonly string[]): void {
+  const fields = columnsOf([path]).map(({ name, values }) => ({ name, type: partitionType(values) }));
+  checkPartitions(destination, fields, { held: [], existing, written: [path] });
+}
+
 /** The same for all spellings of one number or moment: "01" and "1.0" are "1". */
 function meaningOf(value: string, timeZone: string): string {
   switch (kindOfText(value)) {
