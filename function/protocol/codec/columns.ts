@@ -1,5 +1,6 @@
+import { dateOf, nanosecondsOf } from "../sql-values/timestamp.js";
 import { isPackablePrimitive } from "./message-pack.js";
-import { arePlainRows, isPackableKey, isPlainArray, plainKeys } from "./plain-data.js";
+import { arePlainRows, isPackableKey, isPlainArray, isPlainDate, plainKeys } from "./plain-data.js";
 
 type Numbers = Uint8Array | Int32Array | Float64Array;
 
@@ -10,9 +11,13 @@ type Numbers = Uint8Array | Int32Array | Float64Array;
 export type Column =
   | { readonly kind: "numbers"; readonly values: Numbers }
   | { readonly kind: "strings"; readonly text: Buffer; readonly encoding: BufferEncoding; readonly lengths: Numbers }
+  | { readonly kind: "dates"; readonly epochMs: Float64Array; readonly nanoseconds: Numbers }
   | { readonly kind: "plain"; readonly values: readonly unknown[] }
   | { readonly kind: "tuples"; readonly columns: readonly Column[] }
   | { readonly kind: "records"; readonly keys: readonly string[]; readonly columns: readonly Column[] };
+
+/** In place of the nanoseconds of a date that is null. */
+const NO_DATE = -1;
 
 const MAX_WIDTH = 64;
 
@@ -24,11 +29,14 @@ const MAX_JOINED_LENGTH = 2 ** 26;
 
 /** Undefined unless the values all have one shape. `objects` are the columns of objects met so far in these rows. */
 export function toColumn(values: readonly unknown[], objects: (readonly unknown[])[] = []): Column | undefined {
-  const first = values[0];
+  const first = values.find((value) => value !== null);
   if (typeof first !== "object" || first === null) return toPrimitiveColumn(values);
-  const repeatsAnObject = objects.some((others) => others.some((other, row) => other === values[row]));
+  const repeatsAnObject = objects.some((others) =>
+    others.some((other, row) => other !== null && other === values[row]),
+  );
   if (repeatsAnObject || objects.push(values) > MAX_OBJECT_COLUMNS) return undefined;
 
+  if (first instanceof Date) return toDateColumn(values);
   if (Array.isArray(first)) {
     const width = first.length;
     if (width > MAX_WIDTH || !values.every((value) => isPlainArray(value) && value.length === width)) return undefined;
@@ -68,6 +76,13 @@ export function fromColumn(column: Column): unknown[] {
     case "numbers": {
       const values: number[] = [];
       for (let row = 0; row < column.values.length; row++) values.push(column.values[row]!);
+      return values;
+    }
+    case "dates": {
+      const values: (Date | null)[] = [];
+      column.nanoseconds.forEach((nanoseconds, row) => {
+        values.push(nanoseconds === NO_DATE ? null : dateOf(column.epochMs[row]!, nanoseconds));
+      });
       return values;
     }
     case "strings": {
@@ -127,6 +142,15 @@ function toPrimitiveColumn(values: readonly unknown[]): Column | undefined {
     return { kind: "strings", text: Buffer.from(text, encoding), encoding, lengths: toNumbers(lengths) };
   }
   return values.every(isPackablePrimitive) ? { kind: "plain", values } : undefined;
+}
+
+function toDateColumn(values: readonly unknown[]): Column | undefined {
+  if (!values.every((value) => value === null || isPlainDate(value))) return undefined;
+  return {
+    kind: "dates",
+    epochMs: new Float64Array(values.map((date) => date?.getTime() ?? 0)),
+    nanoseconds: toNumbers(values.map((date) => (date ? nanosecondsOf(date) : NO_DATE))),
+  };
 }
 
 /** The narrowest array that holds every value exactly. */

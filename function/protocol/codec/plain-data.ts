@@ -32,6 +32,14 @@ export function plainKeys(value: unknown): string[] | undefined {
   return hidesNone ? keys : undefined;
 }
 
+/** A Date or a Timestamp that has been given no properties. */
+export function isPlainDate(value: unknown): value is Date {
+  if (!(value instanceof Date)) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  if (prototype === Date.prototype) return Object.keys(value).length === 0;
+  return prototype === Timestamp.prototype && Object.keys(value).length === 1;
+}
+
 export function isPackableKey(key: string): boolean {
   return !SPECIAL_KEYS.has(key) && isPackableString(key);
 }
@@ -58,8 +66,7 @@ export function arePlainRows(rows: readonly unknown[]): boolean {
     if (isPlainArray(value)) return value.every((item) => isPlain(item, depth + 1));
     const prototype: unknown = Object.getPrototypeOf(value);
     if (prototype === Buffer.prototype) return true;
-    if (prototype === Date.prototype) return Object.keys(value).length === 0;
-    if (prototype === Timestamp.prototype || prototype === Decimal.prototype) return Object.keys(value).length === 1;
+    if (prototype === Decimal.prototype || isPlainDate(value)) return true;
     const record = value as Record<string, unknown>;
     return plainKeys(value)?.every((key) => isPackableKey(key) && isPlain(record[key], depth + 1)) ?? false;
   }

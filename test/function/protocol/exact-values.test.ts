@@ -1,6 +1,8 @@
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { DriverIdentities } from "../../../driver/closures/driver-identities.js";
+import { encodeRows, reviveRows, unpackRows } from "../../../function/protocol/codec/rows.js";
 import { compareKeys } from "../../../function/protocol/keys/compare-keys.js";
 import { Decimal, fromUnscaled, toUnscaled } from "../../../function/protocol/sql-values/decimal.js";
 import { Timestamp } from "../../../function/protocol/sql-values/timestamp.js";
@@ -70,6 +72,24 @@ describe("a Timestamp", () => {
   test("refuses what is no time", () => {
     expect(() => Timestamp.from("2024-02-30")).toThrow(/is not a time in ISO 8601/);
   });
+});
+
+const time = Timestamp.from("1969-12-31T23:59:59.999999999Z");
+const amount = Decimal.from("1234567890123456.78");
+
+test.each([
+  ["column", [null, time, new Date(-1), new Date(NaN)]],
+  ["rows", [null, time, amount, 0.1]],
+  ["graph", [new Set([time, amount]), Object.assign(new Timestamp(time), { note: 1 })]],
+  ["graph", [time, Object.assign(new Date(0), { note: 1 })]],
+])("the codec keeps them in a block of the form %s", (form, values) => {
+  const identities = new DriverIdentities(() => {});
+  const rows = Array.from({ length: 20 }, (_, id) => ({ id, value: values[id % values.length], none: null }));
+  const packed = unpackRows(encodeRows(rows, identities));
+  expect(Object.keys(packed)).toEqual([form]);
+  const decoded = reviveRows(packed, identities);
+  expect(decoded).toStrictEqual(rows);
+  expect(inspect(decoded, { depth: 3 })).toBe(inspect(rows, { depth: 3 }));
 });
 
 test.each([
