@@ -20,6 +20,9 @@ const SETTINGS = {
   temp_directory: "",
 };
 
+/** For `max_expression_depth`. A stage nests a SELECT or two for each operator, and the driver limits how many those are. */
+export const MAX_NESTING = 100_000;
+
 let instance: Promise<DuckDBInstance> | undefined;
 
 export async function loadDuckDb(): Promise<DuckDbApi> {

@@ -4,15 +4,12 @@ import { join } from "node:path";
 import { duckDbLimitBytes } from "../memory-shares.js";
 import { sql, stringLiteral } from "../protocol/sql-text.js";
 import type { Task } from "../task.js";
-import { openSession, type SqlSession } from "./duckdb.js";
+import { MAX_NESTING, openSession, type SqlSession } from "./duckdb.js";
 
 /** With less for each thread, DuckDB runs out of memory where it would otherwise spill. */
 const BYTES_PER_THREAD = 128 * 2 ** 20;
 /** The rest of the disk is for the task's input and output files. */
 const SPILL_SHARE = 0.5;
-
-/** A stage nests a SELECT or two for each of its operators. The driver limits how many those may be. */
-const MAX_NESTING = 100_000;
 
 /** What the container's database is set to now. */
 let currentThreads: number | undefined;

@@ -4,7 +4,7 @@ import { type DataType, type Field, typeSql } from "../../../function/protocol/d
 import { duckDbMessage } from "../../../function/protocol/duckdb-message.js";
 import { sql, stringLiteral, type Sql } from "../../../function/protocol/sql-text.js";
 import { declareUdf } from "../../../function/protocol/sql-values/declare-udf.js";
-import { createDatabase, loadDuckDb, SqlSession } from "../../../function/sql/duckdb.js";
+import { createDatabase, loadDuckDb, MAX_NESTING, SqlSession } from "../../../function/sql/duckdb.js";
 import type { Udf } from "../source.js";
 import { columnCollations, type Collations } from "./column-collations.js";
 import { describeSelect, refusingErrors } from "./describe-select.js";
@@ -63,7 +63,10 @@ export class Optimiser {
   static async create(timeZone: string): Promise<Optimiser> {
     const { DuckDBTableFunction, INTEGER } = await loadDuckDb();
     const optimiser = new Optimiser(
-      await createDatabase({ threads: "1", disabled_optimizers: DISABLED_PASSES.join() }, timeZone),
+      await createDatabase(
+        { threads: "1", disabled_optimizers: DISABLED_PASSES.join(), max_expression_depth: String(MAX_NESTING) },
+        timeZone,
+      ),
     );
     const standIns = optimiser.#standIns;
     const standIn = DuckDBTableFunction.create({

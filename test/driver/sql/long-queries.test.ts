@@ -31,6 +31,11 @@ test("a loop of self-joins runs a few stages for each round", async () => {
   expect(lastStages(shuffling()).length).toBeLessThan(5 * rounds);
 });
 
+test("a stage that is over 1,000 steps deep can be stored", async () => {
+  const deep = LONG_QUERIES["recodings of one column"](context(), 1010).cache();
+  expect(await deep.filter(col("v").eq(-1)).count()).toBe(100);
+});
+
 test("a query that is too deep for a task is told to cache", async () => {
   expect(await failureOf(LONG_QUERIES["recodings of one column"](context(), 2600).collect())).toMatchObject({
     code: "INVALID_QUERY",
