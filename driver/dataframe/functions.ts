@@ -56,8 +56,10 @@ function registered(): Registered {
   return Object.fromEntries(functions) as Registered;
 }
 
+const BASICS = { col, lit, expr, when, asc, desc };
+
 /** Spark's functions, by their names in camelCase. Each gives Spark's answer. */
-export const F = Object.freeze({ ...registered(), col, lit, expr, when, asc, desc });
+export const F: Registered & Readonly<typeof BASICS> = Object.freeze({ ...registered(), ...BASICS });
 
 function toArguments(name: string, entry: SqlFunction, given: readonly unknown[]): readonly Expr[] {
   const { takes } = entry;
