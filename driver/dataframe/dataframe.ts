@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/ban-ts-comment -- they reach the declarations, which other compilers read too */
 import { randomInt } from "node:crypto";
 import { isRecord } from "../../function/protocol/sql-values/exact-values.js";
 import { checkArgument, wholeFrom } from "../check-argument.js";
@@ -68,7 +69,10 @@ type OwnColumn<R, Name extends string> = Column<
  *
  * `R` is the type of a row. Where it is known, naming a column that it lacks does not compile.
  */
-export class DataFrame<R extends object = Row> extends DataFrameActions<R> {
+export class DataFrame<
+  /** @ts-ignore The compiler cannot prove `out`, and without it compares every method to assign one DataFrame to another. */
+  out R extends object = Row,
+> extends DataFrameActions<R> {
   /** This DataFrame's column, as opposed to any other of its name in a join. */
   col<const Name extends NameIn<R>>(name: Checked<R, Name>): OwnColumn<R, Name> {
     return new Column({ kind: "column", name: checkName("col", name), owner: this.plan });
@@ -203,8 +207,10 @@ export class DataFrame<R extends object = Row> extends DataFrameActions<R> {
   }
 
   /** Matches columns by position, and keeps duplicates. */
-  union<Other extends object>(other: DataFrame<Other>): DataFrame<Rows.Combined<R, Other>> {
-    return this.#combine("union", other, "UNION ALL");
+  union(other: DataFrame<R>): DataFrame<R>;
+  union<Other extends object>(other: DataFrame<Other>): DataFrame<Rows.Combined<R, Other>>;
+  union<Other extends object>(other: DataFrame<Other>): DataFrame<R> | DataFrame<Rows.Combined<R, Other>> {
+    return this.#combine<R, Other>("union", other, "UNION ALL");
   }
 
   unionByName<Other extends object>(

@@ -9,7 +9,9 @@ import type { LastPart, Signature, TypeOf, TypeOfNamed, UsesOf, UsesOfNamed, Val
 import { Column, type ColumnOrName, type ColumnOrValue, toColumn, toValue, type When } from "./column.js";
 
 /** A column by name. `"a.b"` is a column of the DataFrame aliased `a`, or a field of the struct `a`; `"*"` is all. */
-export function col<const Name extends string>(name: Name): Column<LastPart<Name>, ValueOf<Name>, Name> {
+export function col<const Name extends string>(
+  name: Name,
+): Column<LastPart<Name>, string extends Name ? unknown : ValueOf<Name>, Name> {
   return new Column(toColumn(name));
 }
 

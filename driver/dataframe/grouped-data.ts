@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/ban-ts-comment -- they reach the declarations, which other compilers read too */
 import { type Refusal, SEND_AS } from "../../function/protocol/parcel.js";
 import { literal, type Value } from "../sql/constant.js";
 import { type Expr, frozen } from "../sql/expr.js";
@@ -22,7 +23,14 @@ type ForEach<Call extends string, Names extends readonly string[], Name = Names[
     : never;
 
 /** The groups of a DataFrame with rows `R`, waiting for their aggregates. `Keys` is the part of a row that they share. */
-export class GroupedData<R extends object = Row, Keys extends object = Row, IsPivoted extends boolean = boolean> {
+export class GroupedData<
+  /** @ts-ignore As for a DataFrame's row. */
+  out R extends object = Row,
+  /** @ts-ignore As for a DataFrame's row. */
+  out Keys extends object = Row,
+  /** @ts-ignore As for a DataFrame's row. */
+  out IsPivoted extends boolean = boolean,
+> {
   readonly #derive: Derive;
   readonly #grouping: Grouping;
 

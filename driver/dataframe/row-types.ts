@@ -13,12 +13,25 @@ export type NameIn<R> = (keyof R & string) | (string & {});
 export type ColumnIn<R> = NameIn<R> | Column;
 
 type Flat<T> = { [K in keyof T]: T[K] } & {};
-type IsLoose<R> = string extends keyof R ? true : [keyof R] extends [never] ? true : false;
+type KeyOfAny<R> = R extends unknown ? keyof R : never;
+
+/** Whether the row may have more columns than the compiler can list, as a union of unlike objects does. */
+type IsLoose<R> = string extends keyof R
+  ? true
+  : [keyof R] extends [never]
+    ? true
+    : [KeyOfAny<R>] extends [keyof R]
+      ? false
+      : true;
+
+/** Whether a name is made at run time, as a `string` or a `day${number}` is. */
+type IsComputed<Name> =
+  Record<never, never> extends Record<Name & string, true> ? ([Name] extends [never] ? false : true) : false;
 
 /** Those of `Names` that are surely no column. A path may start with an alias, of which the compiler knows nothing. */
 type Missing<R, Names> = Names extends keyof R | `${string}${"." | "*" | "`"}${string}`
   ? never
-  : string extends Names
+  : IsComputed<Names> extends true
     ? never
     : [KeyLike<R, Names & string>] extends [never]
       ? Names & string
@@ -85,7 +98,8 @@ export type Aggregated<R, Keys, C> = RowOf<
 /** A total over several keys has null for the others. */
 export type WithNulls<R> = RowOf<Nullable<EntriesOf<R>>, string extends keyof R ? true : false>;
 
-export type Without<R, Name extends string> = string extends Name ? Row : RowOf<Except<EntriesOf<R>, Name>, IsLoose<R>>;
+export type Without<R, Name extends string> =
+  IsComputed<Name> extends true ? Row : RowOf<Except<EntriesOf<R>, Name>, IsLoose<R>>;
 
 /** `Added` has a Column for each name. */
 export type With<R, Added> = string extends keyof Added
@@ -95,9 +109,12 @@ type AddedEntries<R, Added, Name = keyof Added> = Name extends keyof Added
   ? Settled<Name, Resolved<R, TypeOfNamed<Added[Name]>>>
   : never;
 
-export type Renamed<R, From extends string, To extends string> = string extends From | To
-  ? Row
-  : RowOf<Except<EntriesOf<R>, From> | Settled<To, Resolved<R, TypeOfNamed<From>>>, IsLoose<R>>;
+export type Renamed<R, From extends string, To extends string> =
+  IsComputed<From> extends true
+    ? Row
+    : string extends To
+      ? Row
+      : RowOf<Except<EntriesOf<R>, From> | Settled<To, Resolved<R, TypeOfNamed<From>>>, IsLoose<R>>;
 
 /** A union or an exception matches by position, which the compiler cannot see, so it goes by the names that both have. */
 export type Combined<R, Other, Key = KnownKeys<R>> = RowOf<

@@ -8,7 +8,6 @@ import { type ColumnOrName, toColumn } from "./column.js";
  * The compiler follows the names that its `Partitions` and its `Order` use.
  */
 export class WindowSpec<Partitions extends string = string, Order extends string = string> {
-  declare readonly "~uses": Partitions | Order;
   readonly definition: WindowDefinition;
 
   constructor(definition: WindowDefinition) {

@@ -119,9 +119,27 @@ function adaptDates(exprs: readonly TypedExpr[]): readonly TypedExpr[] {
 }
 
 function adaptDate(expr: TypedExpr, to: DataType): TypedExpr {
-  if (expr.kind !== "constant" || expr.type.kind !== "timestamp" || typeof expr.value !== "bigint") return expr;
-  if (to.kind === "date" && expr.value % DAY_MICROS === 0n) return constant(expr.value / DAY_MICROS, to);
-  return to.kind === "date" || to.kind === "timestamp_ntz" ? constant(expr.value, types.TIMESTAMP_NTZ) : expr;
+  if (expr.kind !== "constant" || expr.value === null) return expr;
+  const type = typeBeside(expr.type, to);
+  if (types.sameType(type, expr.type)) return expr;
+  const isDay = to.kind === "date" && (expr.value as bigint) % DAY_MICROS === 0n;
+  return isDay ? constant((expr.value as bigint) / DAY_MICROS, to) : constant(expr.value, type);
+}
+
+/** The type of a constant once each Date in it that meets a date or a `timestamp_ntz` is a clock's time. */
+export function typeBeside(type: DataType, other: DataType): DataType {
+  const to = sparkType(other);
+  if (type.kind === "timestamp") return to.kind === "date" || to.kind === "timestamp_ntz" ? types.TIMESTAMP_NTZ : type;
+  if (type.kind === "array" && to.kind === "array") return types.arrayOf(typeBeside(type.item, to.item));
+  if (type.kind === "map" && to.kind === "map")
+    return types.mapOf(typeBeside(type.key, to.key), typeBeside(type.value, to.value));
+  if (type.kind !== "struct" || to.kind !== "struct") return type;
+  const sources = fieldSources(type, to, "implicit") ?? [];
+  return types.structOf(
+    type.fields.map((field, at) => {
+      return { ...field, type: typeBeside(field.type, to.fields[sources.indexOf(at)]?.type ?? types.NULL) };
+    }),
+  );
 }
 
 /** Casts values that become one column to the type that they share. */

@@ -87,6 +87,9 @@ function sparkSpelling(type: DataType): string {
       return `map<${sparkSpelling(type.key)}, ${sparkSpelling(type.value)}>`;
     case "struct":
       return `struct<${type.fields.map((field) => `${quoted(field.name)}: ${sparkSpelling(field.type)}`).join(", ")}>`;
+    case "null":
+      // No reader takes `void`, and this is the type that is inferred from nothing but nulls.
+      return "string";
     default:
       return SPELLINGS.find(([known]) => types.sameType(known, type))?.[1] ?? types.typeName(type).toLowerCase();
   }

@@ -40,6 +40,8 @@ export type TypedNode = { readonly type: DataType; readonly args: readonly Typed
       readonly frame: Frame | undefined;
       /** Those that `fn` names, if it is text. */
       readonly views: readonly ViewRead[];
+      /** What the arguments inside `fn` do, if it is text. */
+      readonly does: Partial<Behaviour>;
     }
   /** Its one argument is its body. */
   | { readonly kind: "lambda"; readonly variable: Slot }
@@ -104,7 +106,7 @@ function behaviourOf(node: TypedNode): Partial<Behaviour> {
     case "udf":
       return { callsUdf: true };
     case "window":
-      return { hasWindow: true };
+      return { ...node.does, hasWindow: true };
     case "text":
       return node.does;
     default:

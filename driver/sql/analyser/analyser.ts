@@ -76,13 +76,17 @@ export class Analyser {
     return node?.kind === "scan" && node.source.kind === "cache" ? node.source : undefined;
   }
 
-  async #relation(plan: Plan): Promise<Analysed> {
+  #uncached(plan: Plan): Promise<Analysed> {
     if (!this.#analyses.has(plan))
       this.#analyses.set(
         plan,
         once(() => this.#analyse(plan)),
       );
-    const plain = await this.#analyses.get(plan)!();
+    return this.#analyses.get(plan)!();
+  }
+
+  async #relation(plan: Plan): Promise<Analysed> {
+    const plain = await this.#uncached(plan);
     if (!this.#cached.has(plan)) return plain;
     this.#cached.set(plan, this.#cached.get(plan) ?? cached(plain));
     return this.#cached.get(plan)!;
@@ -114,7 +118,7 @@ export class Analyser {
       origin,
       found,
       timeZone: this.#options.timeZone,
-      relationOf: (plan) => this.#relation(plan),
+      relationOf: (plan) => this.#uncached(plan),
       collect: (relation) => this.#options.collect(toQuery({ ...relation, ...found })),
       hasView: (name) => origin.views.has(name.toLowerCase()),
       view: async (name) => {

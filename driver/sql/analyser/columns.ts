@@ -18,6 +18,7 @@ export async function select(step: Step, input: Relation, { columns }: PlanOf<"s
 
 /** A new column takes the place of any that has its name, or else goes last. */
 export async function withColumns(step: Step, input: Relation, { columns }: PlanOf<"withColumns">): Promise<Relation> {
+  if (columns.length === 0) return input;
   return replaceColumns(input, (await Scope.open(step, input.columns, columns)).outputs(columns));
 }
 

@@ -38,8 +38,12 @@ export function aggregate(
   keyOutputs: readonly Output[],
   valueOutputs: readonly Output[],
 ): Relation {
-  const written = keyOutputs.map(({ name, expr }) => checkPerRow(expr, `The key ${JSON.stringify(name)}`));
-  const volatile = computeSlots(input.plan, written.filter(isVolatile));
+  const generated = generate(
+    input.plan,
+    keyOutputs.map(({ expr }) => expr),
+  );
+  const written = generated.exprs.map((expr, i) => checkPerRow(expr, `The key ${JSON.stringify(keyOutputs[i]!.name)}`));
+  const volatile = computeSlots(generated.plan, written.filter(isVolatile));
   const keys: Computed[] = [];
   for (const [i, key] of written.entries()) {
     const expr = isVolatile(key) ? readSlot(volatile.slots.shift()!) : key;
@@ -54,9 +58,9 @@ export function aggregate(
       const key = keyFor(part);
       if (key) return readSlot(key.slot);
       if (part.kind === "slot") throw notGrouped(input, part.slot);
-      if (!(part.kind === "call" ? part.fn.kind === "aggregate" : part.kind === "text" && part.does.aggregates))
+      if (!(part.kind === "call" ? part.fn.kind === "aggregate" : "does" in part && part.does.aggregates))
         return undefined;
-      const overKeys = part.kind === "text" ? part : replaceIn(part, (arg) => keyFor(arg)?.expr);
+      const overKeys = "does" in part ? part : replaceIn(part, (arg) => keyFor(arg)?.expr);
       values.push({ slot: newSlot(output.name, part.type), expr: overKeys });
       return readSlot(values.at(-1)!.slot);
     });

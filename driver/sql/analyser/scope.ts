@@ -160,7 +160,9 @@ export class Scope {
     const keys = [...partitionBy, ...orderBy.map((key) => (key.kind === "sort" ? key.of : key))];
     return typed({
       kind: "window",
-      ...(called.kind === "call" ? { fn: called.fn, views: [] } : { fn: called.sql, views: called.views }),
+      ...(called.kind === "call"
+        ? { fn: called.fn, views: [], does: {} }
+        : { fn: called.sql, views: called.views, does: called.does }),
       type: called.type,
       args: [...called.args, ...keys.map((key) => this.resolve(key))],
       arity: called.args.length,
@@ -184,8 +186,8 @@ export class Scope {
       return [{ name: this.#givenName(expr, true) ?? labelOf(expr).trim(), expr: this.resolve(expr) }];
 
     const path = this.#index.toPath(expr.name);
-    if (path.at(-1) === "*" && this.#index.named(expr.name).length === 0)
-      return this.#expandStar(expr, path.slice(0, -1));
+    // A column that is itself called * goes in backticks.
+    if (path.at(-1) === "*" && expr.name.endsWith("*")) return this.#expandStar(expr, path.slice(0, -1));
     const [{ attribute, fields }, name] = [this.find(expr), path.at(-1)!];
     if (fields.length > 0) return [{ name, expr: this.resolve(expr) }];
     return [passThrough(name === attribute.name ? shown(attribute) : derived(attribute, { name, isHidden: false }))];

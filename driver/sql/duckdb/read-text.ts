@@ -8,6 +8,7 @@ import { describeSelect, refusingErrors } from "./describe-select.js";
 import { AGGREGATE_FUNCTIONS, AGGREGATE_MACROS, DRAWING_FUNCTIONS, GENERATING_FUNCTIONS } from "./function-kinds.js";
 import { slotSql } from "./print-expr.js";
 import { withViews } from "./print-plan.js";
+import { renameColumns } from "./rename-columns.js";
 import { type Parameters, respell } from "./respell-text.js";
 import { type AnyNode, findNodes, printTrees, rewrite } from "./syntax.js";
 
@@ -77,7 +78,7 @@ export async function readFragment(
   const views = await readViews(root, context);
   const slots = new Set<Slot>();
   const renamed = renameColumns(root, text, views, (path, isRequired) => {
-    const found = find(path, isRequired);
+    const found = find(path, isRequired && !isKeywordFunction(path));
     if (found) slots.add(found.slot);
     return found && [found.slot.key, ...found.fields];
   });
@@ -93,10 +94,8 @@ export async function readFragment(
   if (fields.length !== 1)
     throw invalidQuery('An expression makes several columns. Select the fields of a struct with "name.*".');
   const args = [...slots].map(readSlot);
-  return {
-    alias,
-    expr: typed({ kind: "text", sql: printed, type: fields[0]!.type, args, views, does: behaviourOf(root) }),
-  };
+  const does = behaviourOf(isWindowed ? { ...root, class: "WINDOW" } : root);
+  return { alias, expr: typed({ kind: "text", sql: printed, type: fields[0]!.type, args, views, does }) };
 }
 
 /** `shown` is the part of the statement that the user wrote. Locations in the tree count bytes. */
@@ -186,46 +185,6 @@ function asColumn(node: AnyNode): string | undefined {
     return node.column_names!.map(quote).join(".");
   if (node.class !== "STAR" || Object.values(node).some((part) => typeof part === "object")) return undefined;
   return node.relation_name ? `${quote(node.relation_name as string)}.*` : "*";
-}
-
-/** Replaces each path to a column of the DataFrame. Inside a subquery or a lambda, its own names come first. */
-function renameColumns(
-  root: AnyNode,
-  text: string,
-  views: readonly ViewRead[],
-  rename: (path: readonly string[], isRequired: boolean) => readonly string[] | undefined,
-): AnyNode {
-  function visit<T>(tree: T, own: ReadonlySet<string>, isInSubquery: boolean): T {
-    return rewrite(tree, (node) => {
-      if (node.class === "STAR" && !isInSubquery) {
-        throw invalidQuery(
-          `${JSON.stringify(text)} stands for several columns. Use drop(...) or sc.sql(...) for that.`,
-        );
-      }
-      const path = node.class === "COLUMN_REF" ? node.column_names! : undefined;
-      if (path && own.has(path[0]!.toLowerCase())) return node;
-      if (path) return { ...node, column_names: rename(path, !isInSubquery && !isKeywordFunction(path)) ?? path };
-      const declared = namesDeclaredBy(node, views);
-      if (!declared) return undefined;
-      const inScope = new Set([...own, ...declared.map((name) => name.toLowerCase())]);
-      const isInside = isInSubquery || node.select_list !== undefined;
-      return Object.fromEntries(Object.entries(node).map(([key, part]) => [key, visit(part, inScope, isInside)]));
-    });
-  }
-  return visit(root, new Set(), false);
-}
-
-/** A lambda's parameters, or all that a SELECT's own tables and aliases may be called. */
-function namesDeclaredBy(node: AnyNode, views: readonly ViewRead[]): string[] | undefined {
-  if (node.syntax_type === "LAMBDA_KEYWORD")
-    return findNodes(node.lhs, () => true).flatMap((it) => it.column_names?.[0] ?? []);
-  if (!node.select_list && !(node.cte_map as { map?: unknown } | undefined)?.map) return undefined;
-  return findNodes([node.from_table, node.cte_map], () => true).flatMap((part) => {
-    const table = part.type === "BASE_TABLE" ? (part.table_name as string) : undefined;
-    const view = views.find(({ name }) => name.toLowerCase() === table?.toLowerCase());
-    const listed = (part.column_name_alias ?? part.aliases ?? []) as string[];
-    return [part.alias ?? table ?? [], listed, view?.fields.map(({ name }) => name) ?? []].flat();
-  });
 }
 
 function typeIn(views: readonly ViewRead[], column: string): DataType | undefined {

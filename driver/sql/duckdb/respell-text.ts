@@ -1,5 +1,5 @@
 import { type DataType, NULL, TIMESTAMP_NTZ, typeSql } from "../../../function/protocol/data-type.js";
-import { asPrintedDecimals } from "../coercion.js";
+import { asPrintedDecimals, typeBeside } from "../coercion.js";
 import type { Constant } from "../constant.js";
 import type { ExprOf } from "../expr.js";
 import { invalidQuery } from "../refusals.js";
@@ -12,6 +12,7 @@ export type Parameters = ReadonlyMap<string, ExprOf<"literal">>;
  * Changes the user's text where the parser says, so that a `?` inside a string or a comment is left alone:
  * - a parameter becomes its value;
  * - the type TIMESTAMP is an instant, as it is in a schema, and TIMESTAMP_NTZ is DuckDB's TIMESTAMP;
+ * - a column of instants that is cast to TIME gives its clock's time, which DuckDB has no cast for;
  * - a text column that is ordered against a number, such as the folder `month=05`, is read as a number.
  */
 export function respell(
@@ -31,14 +32,19 @@ export function respell(
 
   // A constant that is compared stays a clock's time if that means the same, or a column of those would be cast instead.
   const compared = new Set<unknown>();
-  const printed = new Map<unknown, { readonly type: DataType; readonly value: Constant } | undefined>();
+  const adapted = new Map<unknown, { readonly type: DataType; readonly value: Constant }>();
   for (const node of nodes) {
     const operands = operandsCompared(node);
     const known = operands.map((operand) => {
       const type = operand.class === "COLUMN_REF" ? typeOf(operand.column_names!) : undefined;
       return parameters.get(operand.identifier as string) ?? { type: type ?? NULL };
     });
-    asPrintedDecimals(known).forEach((decimal, i) => printed.set(operands[i], decimal));
+    const decimals = asPrintedDecimals(known);
+    const column = known.find((it) => !("value" in it) && it.type.kind !== "null");
+    known.forEach((it, i) => {
+      if (!("value" in it)) return;
+      adapted.set(operands[i], decimals[i] ?? { value: it.value, type: typeBeside(it.type, column?.type ?? NULL) });
+    });
     for (const operand of operands) {
       compared.add(operand);
       if (operand.class === "CAST" && isClockText(operand.child!.literal?.text)) compared.add(operand.type_expr);
@@ -63,9 +69,12 @@ export function respell(
     const typeName = node.class === "TYPE" && lengthOf(node) > 0 ? sourceOf(node).toUpperCase() : undefined;
     if (typeName === "TIMESTAMP_NTZ") replace(node, "TIMESTAMP");
     if (typeName === "TIMESTAMP_LTZ" || (typeName === "TIMESTAMP" && !compared.has(node))) replace(node, "TIMESTAMPTZ");
+    const isToTime = node.class === "CAST" && (node.type_expr as AnyNode | undefined)?.type_name === "TIME";
+    if (isToTime && node.child!.column_names && typeOf(node.child!.column_names)?.kind === "timestamp")
+      replace(node.child as AnyNode, `CAST(${sourceOf(node.child as AnyNode)} AS TIMESTAMP)`);
     if (node.class !== "PARAMETER") continue;
     const name = node.identifier as string;
-    const given = printed.get(node) ?? parameters.get(name);
+    const given = adapted.get(node) ?? parameters.get(name);
     if (!given) throw invalidQuery(`The parameter $${name} has no value. Pass it: sc.sql(text, params).`);
     const type =
       given.type.kind === "timestamp" && timeZone === "UTC" && compared.has(node) ? TIMESTAMP_NTZ : given.type;

@@ -271,3 +271,32 @@ test("a long chain of steps, and a long chain of operators, still run", async ()
   const any = Array.from({ length: 150 }, (_, i) => col("id").eq(i + 2)).reduce((a, b) => a.or(b));
   expect(await df.filter(any).select("name").collect()).toEqual([{ name: "Ada" }]);
 });
+
+test("df.col() finds its column in a step that was planned before df was cached", async () => {
+  const bossed = staff().filter("boss > 0");
+  const sorted = bossed.orderBy("id");
+  await sorted.columns();
+  expect(await sorted.select(bossed.cache().col("id")).collect()).toEqual([{ id: 2 }, { id: 3 }]);
+});
+
+test("a star is every column, even beside one that is called *", async () => {
+  const odd = context().createDataFrame([{ "*": 1, b: 2 }]);
+  expect([await odd.select("*").columns(), await odd.select("`*`").columns()]).toEqual([["*", "b"], ["*"]]);
+});
+
+test("withColumns() of nothing changes nothing", async () => {
+  expect(await staff().withColumns({}).columns()).toEqual(["id", "name", "boss"]);
+});
+
+test("a key may explode an array", async () => {
+  const posts = context().createDataFrame([{ tags: ["a", "b"] }, { tags: ["b"] }]);
+  expect(await posts.groupBy(F.explode("tags").as("tag")).count().orderBy("tag").collect()).toEqual([
+    { tag: "a", count: 1 },
+    { tag: "b", count: 2 },
+  ]);
+});
+
+test("schemaString() gives a column of nulls a type that toDF() takes", async () => {
+  const blank = staff().limit(1).select(lit(null).as("note"));
+  expect(await blank.rdd.toDF(await blank.schemaString()).collect()).toEqual([{ note: null }]);
+});

@@ -5,6 +5,7 @@ import {
   type DataFrame,
   expr,
   F,
+  type GroupedData,
   lit,
   type RDD,
   type Row,
@@ -140,3 +141,27 @@ const sizes = counts.combineByKey(
   (a, b) => a + b,
 );
 expectTypeOf(sizes).toEqualTypeOf<RDD<[string, number]>>();
+
+// Names that are made at run time compile, and so do the columns of any member of a union.
+declare const day: number;
+declare const names: string[];
+users.select(`day${day}`, col(`day${day}`).plus(1));
+expectTypeOf(rowOf(users.drop(`day${day}`))).toEqualTypeOf<Row>();
+users.select(names.map((name) => col(name)).reduce((sum, next) => sum.plus(next)));
+sc.createDataFrame([] as ({ kind: "click"; x: number } | { kind: "key"; code: string })[])
+  .withColumn("one", lit(1))
+  .select("x", "code");
+
+let byName = Window.partitionBy("name");
+byName = byName.orderBy("id");
+users.select(F.rank().over(byName));
+
+export const twice = <R extends object>(df: DataFrame<R>): DataFrame<R> => df.union(df);
+
+// A helper that takes any DataFrame, or any groups, takes typed ones.
+const unread = sc.read.parquet("orders");
+export const frames: DataFrame[] = [unread.groupBy("state").count(), users.select(col("name").as("count"))];
+export const groups: GroupedData[] = [unread.groupBy("state"), users.rollup("name")];
+export const withIds: DataFrame<{ id: number }>[] = [users, orders];
+// @ts-expect-error: these rows have no price
+export const withPrices: DataFrame<{ price: number }> = users;
