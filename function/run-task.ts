@@ -73,13 +73,18 @@ export async function runTask(request: TaskRequest, container: Container, stop: 
 async function runWork(request: TaskRequest, task: Task): Promise<unknown> {
   const [run, plan] = await Promise.all([
     RUNNERS[request.kind]() as Promise<Runner<WorkKind>>,
-    task.cache.get(request.plan, async () => {
-      const bytes = await readScratch(task.store, request.plan);
-      return { value: unpack<PlanOf<WorkKind>>(bytes), sizeBytes: bytes.length };
-    }),
+    loadPlan(request, task),
     request.setup && task.values.runOnce(request.setup),
   ]);
   return run(plan, request.input as InputOf<WorkKind>, task);
+}
+
+async function loadPlan({ plan }: TaskRequest, task: Task): Promise<PlanOf<WorkKind>> {
+  if (typeof plan !== "string") return unpack(plan);
+  return task.cache.get(plan, async () => {
+    const bytes = await readScratch(task.store, plan);
+    return { value: unpack<PlanOf<WorkKind>>(bytes), sizeBytes: bytes.length };
+  });
 }
 
 function rejectOnAbort(signal: AbortSignal): Promise<never> {

@@ -11,6 +11,9 @@ import type { Launch } from "./protocol.js";
 /** The part of a request that says which work to do. The rest is the same for every task of a context. */
 export type TaskOrder = Omit<TaskRequest, "scratch" | "env" | "locale" | "setup" | "evict" | "aws">;
 
+/** A plan goes with each request while all its copies are this small, which saves a stage two round trips to the store. */
+const MAX_INLINE_PLAN_BYTES = 256 * 1024;
+
 /** One stage's place in the scratch data, and what its winners have replied. */
 export class StageRun<K extends WorkKind> {
   readonly id: number;
@@ -23,7 +26,7 @@ export class StageRun<K extends WorkKind> {
   readonly #folder: Location;
   readonly #lease: Location | undefined;
   readonly #winners: { readonly path: readonly number[]; readonly result: TaskResult<K> }[] = [];
-  #plan: Location = "";
+  #plan: TaskOrder["plan"] = "";
   #classes: Location | undefined;
 
   constructor(id: number, spec: StageSpec<K>, scratch: Scratch, store: ObjectStore, needsLease: boolean) {
@@ -37,8 +40,9 @@ export class StageRun<K extends WorkKind> {
 
   async prepare(classes: Location | undefined): Promise<void> {
     this.#classes = classes;
+    const plan = pack(this.spec.plan);
     [this.#plan] = await Promise.all([
-      this.#scratch.put("plans", pack(this.spec.plan)),
+      plan.length * this.spec.inputs.length <= MAX_INLINE_PLAN_BYTES ? plan : this.#scratch.put("plans", plan),
       this.#lease && this.#store.write(this.#lease, new Uint8Array()),
     ]);
   }

@@ -14,7 +14,8 @@ export interface TaskRequest {
   /** An object that exists for as long as the stage wants its attempts to go on. Lambda has no other way to stop one. */
   readonly lease?: Location;
   readonly kind: WorkKind;
-  readonly plan: Location;
+  /** Packed, or where it is stored. */
+  readonly plan: Uint8Array | Location;
   /** Says where each of the user's classes is, as it was when the stage began. */
   readonly classes?: Location;
   readonly input: unknown;

@@ -165,9 +165,11 @@ class ParquetTable implements FileTable<"parquet"> {
   }
 
   async #prune(filters: Request["filters"]): Promise<IndexedFile[]> {
+    // A lone row group is a task either way, and its own DuckDB reads the statistics.
+    const hasChoice = sum(this.#files, ({ rowGroups }) => rowGroups.length) > 1;
     const [files, constraints] = await Promise.all([
       prunePartitions(this.#files, this.#partitions, filters),
-      constraintsOf(filters, this.#stored, this.#partitions.timeZone),
+      constraintsOf(hasChoice ? filters : [], this.#stored, this.#partitions.timeZone),
     ]);
     return files.map((file) => ({
       ...file,

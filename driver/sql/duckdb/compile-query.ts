@@ -58,7 +58,7 @@ export async function compileQuery(query: Query, options: CompileOptions): Promi
   await Promise.all(udfs.map((udf) => optimiser.declareUdf(udf)));
   const sections = cutIntoSections(root, (source) => sources.get(source)!.rows);
 
-  return optimiser.optimising(signal, async (optimising) => {
+  return optimiser.optimising(sections.length, signal, async (optimising) => {
     const standIns = new Map<TypedPlan, StandIn>();
     for (const scan of scans) {
       const source = sources.get(scan.source)!;

@@ -2,12 +2,13 @@ import { randomUUID } from "node:crypto";
 import type { DuckDBInstance, DuckDBType } from "@duckdb/node-api";
 import { type DataType, type Field, typeSql } from "../../../function/protocol/data-type.js";
 import { duckDbMessage } from "../../../function/protocol/duckdb-message.js";
-import { sql, stringLiteral, type Sql } from "../../../function/protocol/sql-text.js";
+import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { declareUdf } from "../../../function/protocol/sql-values/declare-udf.js";
 import { createDatabase, loadDuckDb, MAX_NESTING, SqlSession } from "../../../function/sql/duckdb.js";
 import type { Udf } from "../source.js";
 import { columnCollations, type Collations } from "./column-collations.js";
-import { describeSelect, refusingErrors } from "./describe-select.js";
+import { describeSelect } from "./describe-select.js";
+import { SessionPool } from "./session-pool.js";
 import { type ExpressionNode, printTrees, type QueryNode, rewrite } from "./syntax.js";
 
 /** The table function that stands for a source or a section. Its argument is a number that tells which. */
@@ -48,16 +49,14 @@ export interface Optimising {
 
 /** A DuckDB without data, which optimises queries and prints their parts. One context has one. */
 export class Optimiser {
-  readonly #database: DuckDBInstance;
+  readonly #sessions: SessionPool;
   readonly #standIns = new Map<number, StandIn>();
   readonly #types = new Map<Sql, DuckDBType>();
   readonly #udfs = new Map<string, Promise<void>>();
-  /** Connections that are not in use. */
-  readonly #idle: SqlSession[] = [];
   #tables = 0;
 
   private constructor(database: DuckDBInstance) {
-    this.#database = database;
+    this.#sessions = new SessionPool(async () => new SqlSession(await database.connect()));
   }
 
   static async create(timeZone: string): Promise<Optimiser> {
@@ -80,29 +79,34 @@ export class Optimiser {
       initFunction() {},
       mainFunction: (_info, output) => void (output.rowCount = 0),
     });
-    await optimiser.#connected(({ connection }) => Promise.resolve(connection.registerTableFunction(standIn)));
+    await optimiser.#sessions.use(({ connection }) => Promise.resolve(connection.registerTableFunction(standIn)));
     return optimiser;
   }
 
   declareUdf({ name, returnType }: Udf): Promise<void> {
     const declare = (): Promise<void> =>
-      this.#connected(({ connection }) => declareUdf(connection, { name, returnType }));
+      this.#sessions.use(({ connection }) => declareUdf(connection, { name, returnType }));
     if (!this.#udfs.has(name)) this.#udfs.set(name, declare());
     return this.#udfs.get(name)!;
   }
 
   describe(select: Sql): Promise<Field[]> {
-    return this.#connected((session) => describeSelect(session, select));
+    return this.#sessions.use((session) => describeSelect(session, select));
   }
 
   /** `signal` interrupts DuckDB. */
-  optimising<T>(signal: AbortSignal | undefined, body: (optimising: Optimising) => Promise<T>): Promise<T> {
-    return this.#connected(async (session) => {
+  optimising<T>(
+    sections: number,
+    signal: AbortSignal | undefined,
+    body: (optimising: Optimising) => Promise<T>,
+  ): Promise<T> {
+    return this.#sessions.use(async (session) => {
       const tables: number[] = [];
       const interrupt = (): void => session.connection.interrupt();
       signal?.addEventListener("abort", interrupt);
-      let begin = sql`BEGIN;`;
+      const hasTransaction = sections > 1;
       try {
+        if (hasTransaction) await session.run(sql`BEGIN`);
         const result = await body({
           declareTable: async (types, rows) => {
             const standIn = { types: await this.#duckDbTypes(types), rows };
@@ -110,15 +114,16 @@ export class Optimiser {
             this.#standIns.set(tables.at(-1)!, standIn);
             return tables.at(-1)!;
           },
-          optimise(select) {
-            const statement = sql`${begin} EXPLAIN (SQL) (${select}\n)`;
-            begin = sql``;
-            return optimisedTree(session, statement);
+          async optimise(select) {
+            const tree = await optimisedTree(session, select);
+            // An error ends a transaction.
+            if (!tree && hasTransaction) await session.run(sql`ROLLBACK; BEGIN`);
+            return tree;
           },
           collationsOf: (select, fields) => columnCollations(session, select, fields),
           print: (nodes) => printTrees(session, nodes),
         });
-        await session.run(sql`ROLLBACK`);
+        if (hasTransaction) await session.run(sql`ROLLBACK`);
         return result;
       } catch (error) {
         signal?.throwIfAborted();
@@ -135,38 +140,24 @@ export class Optimiser {
     const unknown = [...new Set(names.filter((name) => !this.#types.has(name)))];
     if (unknown.length > 0) {
       const select = sql`SELECT ${unknown.map((name) => sql`CAST(NULL AS ${name})`)}`;
-      const nulls = await this.#connected(({ connection }) => connection.run(select));
+      const nulls = await this.#sessions.use(({ connection }) => connection.run(select));
       unknown.forEach((name, i) => this.#types.set(name, nulls.columnType(i)));
     }
     return names.map((name) => this.#types.get(name)!);
   }
-
-  /** A connection that met an error may be in the middle of a transaction, so it is not used again. */
-  async #connected<T>(use: (session: SqlSession) => Promise<T>): Promise<T> {
-    const session = this.#idle.pop() ?? new SqlSession(await this.#database.connect());
-    try {
-      const result = await refusingErrors(use(session));
-      this.#idle.push(session);
-      return result;
-    } catch (error) {
-      session.close();
-      throw error;
-    }
-  }
 }
 
 /** `EXPLAIN (SQL)` gives the optimised plan as a query. It is undocumented, and this is its only use. */
-async function optimisedTree(session: SqlSession, explain: Sql): Promise<QueryNode | undefined> {
-  const [explained] = await session.rows(explain).catch(async (error: unknown) => {
+async function optimisedTree(session: SqlSession, select: Sql): Promise<QueryNode | undefined> {
+  const [explained] = await session.rows(sql`EXPLAIN (SQL) (${select}\n)`).catch((error: unknown) => {
     if (!duckDbMessage(error).startsWith("Not implemented")) throw error;
-    await session.run(sql`ROLLBACK; BEGIN`);
     return [];
   });
   if (!explained) return undefined;
   // The optimiser folds `chr(0)` into its constant, and the parser would stop there. So a mark goes in its place.
   const [text, mark] = [explained[1] as string, randomUUID()];
-  const [parsed] = await session.rows(sql`SELECT json_serialize_sql(${stringLiteral(text.replaceAll("\0", mark))})`);
-  const tree = (JSON.parse(parsed![0] as string) as { statements?: { node: QueryNode }[] }).statements?.[0]?.node;
+  const parsed = await session.evaluate(sql`json_serialize_sql($1::VARCHAR)`, text.replaceAll("\0", mark));
+  const tree = (JSON.parse(parsed as string) as { statements?: { node: QueryNode }[] }).statements?.[0]?.node;
   return text.includes("\0")
     ? rewrite(tree, (node) => (node.literal?.text.includes(mark) ? withNuls(node as ExpressionNode, mark) : undefined))
     : tree;

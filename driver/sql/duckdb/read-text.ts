@@ -1,15 +1,16 @@
 import { type DataType, type Field, typeSql } from "../../../function/protocol/data-type.js";
-import { identifier, sql, type Sql, stringLiteral, trustedSql } from "../../../function/protocol/sql-text.js";
-import { openSession, type SqlSession } from "../../../function/sql/duckdb.js";
+import { identifier, sql, type Sql, trustedSql } from "../../../function/protocol/sql-text.js";
+import { openSession } from "../../../function/sql/duckdb.js";
 import { invalidQuery } from "../refusals.js";
 import { readSlot, type Slot, typed, type TypedExpr } from "../typed-expr.js";
 import type { Query, ViewRead } from "../typed-plan.js";
-import { describeSelect, refusingErrors } from "./describe-select.js";
+import { describeSelect } from "./describe-select.js";
 import { AGGREGATE_FUNCTIONS, AGGREGATE_MACROS, DRAWING_FUNCTIONS, GENERATING_FUNCTIONS } from "./function-kinds.js";
 import { slotSql } from "./print-expr.js";
 import { withViews } from "./print-plan.js";
 import { renameColumns } from "./rename-columns.js";
 import { type Parameters, respell } from "./respell-text.js";
+import { SessionPool } from "./session-pool.js";
 import { type AnyNode, findNodes, printTrees, rewrite } from "./syntax.js";
 
 // SQL text in DuckDB's dialect is a leaf of a plan. DuckDB's parser says what it names, and one DESCRIBE over rows of
@@ -31,6 +32,8 @@ export type Fragment = { readonly alias: string | undefined } & (
 
 /** Finds a column of the DataFrame. If it `isRequired`, not finding it is an error. */
 type FindSlot = (path: readonly string[], isRequired: boolean) => { slot: Slot; fields: readonly string[] } | undefined;
+
+const sessions = new SessionPool(openSession);
 
 /** What a statement has when it is nothing but `SELECT expression`. */
 const BARE_SELECT = new Set(["type", "cte_map", "select_list", "from_table", "aggregate_handling"]);
@@ -103,8 +106,10 @@ export async function parseSelect(text: string, shown = text): Promise<AnyNode> 
   const refuse = (reason: string): Error => invalidQuery(`Cannot read the SQL ${JSON.stringify(shown)}: ${reason}.`);
   if (text.includes("\0")) throw refuse("it holds a NUL character");
   const options = sql`skip_null := true, skip_empty := true, skip_default := true`;
-  const [row] = await inSession((it) => it.rows(sql`SELECT json_serialize_sql(${stringLiteral(text)}, ${options})`));
-  const parsed = JSON.parse(row![0] as string) as {
+  const json = await sessions.use((session) =>
+    session.evaluate(sql`json_serialize_sql($1::VARCHAR, ${options})`, text),
+  );
+  const parsed = JSON.parse(json as string) as {
     error_type?: string;
     error_message?: string;
     statements?: { node: AnyNode }[];
@@ -117,7 +122,7 @@ export async function parseSelect(text: string, shown = text): Promise<AnyNode> 
 }
 
 async function printSelect(node: AnyNode): Promise<Sql> {
-  return (await inSession((session) => printTrees(session, [node])))[0]!;
+  return (await sessions.use((session) => printTrees(session, [node])))[0]!;
 }
 
 function describeOver(views: readonly ViewRead[], select: Sql): Promise<Field[]> {
@@ -127,12 +132,7 @@ function describeOver(views: readonly ViewRead[], select: Sql): Promise<Field[]>
       select: sql`SELECT ${fields.map((it) => sql`CAST(NULL AS ${typeSql(it.type)}) AS ${identifier(it.name)}`)}`,
     };
   });
-  return inSession((session) => describeSelect(session, withViews(empty, select)));
-}
-
-async function inSession<T>(use: (session: SqlSession) => Promise<T>): Promise<T> {
-  const session = await openSession();
-  return refusingErrors(use(session)).finally(() => session.close());
+  return sessions.use((session) => describeSelect(session, withViews(empty, select)));
 }
 
 /** The views that a tree names. It also notes what else the text holds. */

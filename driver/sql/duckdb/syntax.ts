@@ -1,4 +1,4 @@
-import { type Sql, sql, stringLiteral } from "../../../function/protocol/sql-text.js";
+import { type Sql, sql } from "../../../function/protocol/sql-text.js";
 import type { SqlSession } from "../../../function/sql/duckdb.js";
 
 // The parts of `json_serialize_sql`'s syntax tree that the planner reads. Nodes carry more, which is passed along.
@@ -156,9 +156,8 @@ export function selectOf(expression: ExpressionNode): QueryNode {
 export async function printTrees(session: SqlSession, nodes: readonly object[]): Promise<Sql[]> {
   if (nodes.length === 0) return [];
   const trees = nodes.map((node) => treeJson({ error: false, statements: [{ node }] }));
-  const list = sql`string_split(${stringLiteral(trees.join("\n"))}, chr(10))`;
-  const [row] = await session.rows(sql`SELECT list_transform(${list}, lambda tree: json_deserialize_sql(tree))`);
-  return (row![0] as unknown as { items: Sql[] }).items;
+  const printAll = sql`list_transform(string_split($1::VARCHAR, chr(10)), lambda tree: json_deserialize_sql(tree))`;
+  return ((await session.evaluate(printAll, trees.join("\n"))) as unknown as { items: Sql[] }).items;
 }
 
 /**

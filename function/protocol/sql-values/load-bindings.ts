@@ -10,13 +10,16 @@ export interface Bindings {
   readonly native: Native;
 }
 
+const load = createRequire(import.meta.url);
+let bindings: Bindings | undefined;
+
 /**
  * DuckDB takes a tenth of a second to load, so nothing imports its values directly. `import()` would take twice that,
  * since it first searches each of these CommonJS files for its exports.
  */
 export function loadBindings(): Promise<Bindings> {
-  const load = createRequire(import.meta.url);
-  return Promise.resolve({ api: load("@duckdb/node-api") as Api, native: load("@duckdb/node-bindings") as Native });
+  bindings ??= { api: load("@duckdb/node-api") as Api, native: load("@duckdb/node-bindings") as Native };
+  return Promise.resolve(bindings);
 }
 
 /** How many bytes the unscaled integer of a decimal takes. */

@@ -103,7 +103,7 @@ export async function simulate({ maps, bytes, transform }) {
 
   let attemptsLost = 0;
   async function attempt(order, signal) {
-    const { work, output } = imagineTask(order, unpack(objects.get(order.plan)), shipper);
+    const { work, output } = imagineTask(order, unpack(objects.get(order.plan) ?? order.plan), shipper);
     const ran = await cloud.invoke(work, signal);
     if (!ran) return { failure: { kind: "throttled", code: "THROTTLED", message: "throttled" } };
     const report = {
