@@ -84,23 +84,21 @@ export class QueryRunner {
     return { partitions: written.outputs.map(concatStored), stageIds: [written.stageId] };
   }
 
-  /** `changed` are the columns to write instead of the query's own, which they refer to by name. */
+  /** `stored` are the columns as the files are to hold them. They refer to the query's own by name. */
   async write(
     query: Query,
     job: Job,
     files: FileSink,
-    changed?: readonly (Field & { sql: Sql })[],
+    stored: readonly (Field & { sql: Sql })[],
   ): Promise<WrittenFile[]> {
     const last = await this.#runUpToLastStage(query, job, ({ select, columns }, fields) => {
       const named = fields.map(
         ({ name, type }, i) => sql`CAST(${columns[i]!.sql} AS ${typeSql(type)}) AS ${identifier(name)}`,
       );
-      const own = sql`SELECT ${named} FROM (${select})`;
-      return changed
-        ? sql`SELECT ${changed.map((column) => sql`${column} AS ${identifier(column.name)}`)} FROM (${own})`
-        : own;
+      const items = stored.map((column) => sql`${column} AS ${identifier(column.name)}`);
+      return sql`SELECT ${items} FROM (SELECT ${named} FROM (${select}))`;
     });
-    const fields = changed?.map(({ name, type }) => ({ name, type })) ?? query.fields;
+    const fields = stored.map(({ name, type }) => ({ name, type }));
     const written = await last.run({ kind: "files", fields, files }, "write");
     job.defer(written.release);
     last.succeed();

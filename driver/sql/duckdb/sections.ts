@@ -39,10 +39,15 @@ export function cutIntoSections(root: Table, rowsOf: (source: Source) => number)
   for (const node of nodes)
     for (const [input, times] of readsOf(node)) reads.set(input, (reads.get(input) ?? 0) + times);
 
+  const needed = neededSlots(root);
+  const picksAnyRow = (node: TypedPlan): boolean =>
+    node.kind === "distinct" && [...needed.get(node)!].some((slot) => !node.keys.includes(slot));
   const measures = new Map<TypedPlan, Measure>();
   const tops = new Set<TypedPlan>();
   for (const node of nodes) {
-    const measure = measureNode(node, (input) => measures.get(input)!, rowsOf);
+    const measured = measureNode(node, (input) => measures.get(input)!, rowsOf);
+    // Two copies might pick different rows, so it counts as too large to copy.
+    const measure = picksAnyRow(node) ? { ...measured, size: Infinity } : measured;
     const isCopiedLarge = reads.get(node)! > 1 && measure.size > MAX_REPEATED_SIZE;
     const isTop =
       node.kind === "broadcast" || node.kind === "repartition" || isCopiedLarge || measure.depth > MAX_SECTION_DEPTH;
@@ -61,7 +66,6 @@ export function cutIntoSections(root: Table, rowsOf: (source: Source) => number)
     const own = tops.has(node) ? 1 : copies.get(node)!;
     for (const [input, times] of readsOf(node)) copies.set(input, (copies.get(input) ?? 0) + own * times);
   }
-  const needed = neededSlots(root);
   const sections = [...tops].map((plan) => {
     return { plan, slots: [...needed.get(plan)!], rows: measures.get(plan)!.rows, isShared: copies.get(plan)! > 1 };
   });

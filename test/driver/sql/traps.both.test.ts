@@ -118,6 +118,13 @@ test.each(["[s COLLATE nocase]", "{'n': 1, 'texts': [row(s, s COLLATE nocase)]}"
   },
 );
 
+test("a dropDuplicates that is read twice keeps the same rows for both", async () => {
+  const picked = sc().sql("FROM t").repartition(4).dropDuplicates("g").filter("i < 100");
+  const { rows, plan } = await run(picked.join(picked.select("i"), "i"));
+  expect(rows).toHaveLength(4);
+  expect(plan.match(/Scan memory/g), plan).toHaveLength(1);
+});
+
 test("an empty row() goes through later steps and hints", async () => {
   const empty = sc().createDataFrame([1, 2], ["n"]).selectExpr("n", "row() AS r", "[row()] AS rs").filter("n = 1");
   expect(await broadcast(empty).collect()).toEqual([{ n: 1, r: {}, rs: [{}] }]);
