@@ -216,7 +216,7 @@ describe("a driver that never stops its context", () => {
   it("exits though the UI has a visitor, and prints the command that reopens the run", async () => {
     const stderr = await spawnDriver(`
       const visitor = (await import("node:net")).connect(new URL(reporting.uiUrl).port, "127.0.0.1");
-      await (await import("node:events")).once(visitor, "connect");
+      await new Promise((resolve) => visitor.on("connect", resolve));
       const http = await import("node:http");
       await new Promise((resolve) => http.get(reporting.uiUrl + "/api/runs", (reply) => reply.resume().on("end", resolve)));
       visitor.unref();
