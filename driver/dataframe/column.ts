@@ -85,7 +85,7 @@ export class Column<Name extends string = string, Type = unknown, Uses extends s
     return new Column({
       kind: "call",
       name: "in",
-      args: [this.expr, ...values.flat().map((value) => toValue(value as Value))],
+      args: [this.expr, ...values.flat().map((value) => toValue(value))],
     });
   }
 

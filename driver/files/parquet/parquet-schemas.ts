@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Field } from "../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../function/protocol/errors.js";
 import { encodeFooter, MAGIC, type Footer } from "../../../function/protocol/parquet-footer.js";
-import { duckDbMessage } from "../../../function/protocol/duckdb-message.js";
+import { duckDbMessage } from "../../../function/protocol/duckdb-errors.js";
 import { sql, stringLiteral } from "../../../function/protocol/sql-text.js";
 import { openSession, type SqlSession } from "../../../function/sql/duckdb.js";
 import { parseDuckDbType } from "../../sql/parse-type.js";

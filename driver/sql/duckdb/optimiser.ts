@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { DuckDBInstance, DuckDBType } from "@duckdb/node-api";
 import { type DataType, type Field, typeSql } from "../../../function/protocol/data-type.js";
-import { duckDbMessage } from "../../../function/protocol/duckdb-message.js";
+import { duckDbErrorKind } from "../../../function/protocol/duckdb-errors.js";
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { declareUdf } from "../../../function/protocol/sql-values/declare-udf.js";
 import { createDatabase, loadDuckDb, MAX_NESTING, SqlSession } from "../../../function/sql/duckdb.js";
@@ -150,7 +150,7 @@ export class Optimiser {
 /** `EXPLAIN (SQL)` gives the optimised plan as a query. It is undocumented, and this is its only use. */
 async function optimisedTree(session: SqlSession, select: Sql): Promise<QueryNode | undefined> {
   const [explained] = await session.rows(sql`EXPLAIN (SQL) (${select}\n)`).catch((error: unknown) => {
-    if (!duckDbMessage(error).startsWith("Not implemented")) throw error;
+    if (duckDbErrorKind(error) !== "notImplemented") throw error;
     return [];
   });
   if (!explained) return undefined;

@@ -103,10 +103,10 @@ function spell(value: Constant, type: DataType): Sql {
     case "date":
       return sql`DATE '1970-01-01' + ${Number(value)}`;
     case "timestamp":
-      return sql`make_timestamptz(${trustedSql(String(value as bigint))}::BIGINT)`;
+      return sql`make_timestamptz(${trustedSql(String(value))}::BIGINT)`;
     case "timestamp_ntz":
-      return sql`make_timestamp(${trustedSql(String(value as bigint))}::BIGINT)`;
+      return sql`make_timestamp(${trustedSql(String(value))}::BIGINT)`;
     default:
-      return stringLiteral(Object.is(value, -0) && type.kind === "float" ? "-0.0" : String(value as string));
+      return stringLiteral(Object.is(value, -0) && type.kind === "float" ? "-0.0" : String(value));
   }
 }

@@ -1,4 +1,4 @@
-import { duckDbMessage } from "../../../function/protocol/duckdb-message.js";
+import { duckDbErrorKind, duckDbMessage } from "../../../function/protocol/duckdb-errors.js";
 import { FlashoverError } from "../../../function/protocol/errors.js";
 import type { SqlSession } from "../../../function/sql/duckdb.js";
 
@@ -29,7 +29,7 @@ export class SessionPool {
 function refusal(cause: unknown): FlashoverError {
   const message = duckDbMessage(cause);
   // DuckDB's own advice is to change a setting that a user cannot reach.
-  const isTooDeep = message.includes("max_expression_depth");
+  const isTooDeep = duckDbErrorKind(cause) === "tooDeep";
   const advice = "The query is nested too deeply. Give a part of it a name, as a column or as a view.";
   return new FlashoverError("INVALID_QUERY", isTooDeep ? advice : message, { cause });
 }

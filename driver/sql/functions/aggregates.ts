@@ -5,7 +5,19 @@ import { castStandIn } from "../coercion.js";
 import { literal } from "../constant.js";
 import type { TypedExpr } from "../typed-expr.js";
 import { divideDecimals } from "./decimals.js";
-import { A_BIGINT, A_BOOLEAN, A_DOUBLE, aggregate, AN_INT, AS_FIRST, ranking, result } from "./define.js";
+import {
+  A_BIGINT,
+  A_BOOLEAN,
+  A_DOUBLE,
+  aggregate,
+  AN_INT,
+  AS_FIRST,
+  ranking,
+  result,
+  type OfColumn,
+  type OfTwoColumns,
+  type SqlFunction,
+} from "./define.js";
 import { ITEM, type Operand } from "./operand.js";
 import {
   AMOUNT,
@@ -20,6 +32,7 @@ import {
   NUMBER,
   optional,
   rest,
+  type Parameter,
 } from "./parameters.js";
 
 // The analyser computes an aggregate's udf or rand() beforehand, so the SQL here may mention an argument twice.
@@ -27,10 +40,10 @@ import {
 const A_TOTAL = result("number", ([x]) => totalType(x!.type));
 const distinctLabel = (name: string) => (args: readonly string[]) => `${name}(DISTINCT ${args.join(", ")})`;
 
-const statistic = (name: string, duckDbName: Sql) =>
+const statistic = (name: string, duckDbName: Sql): OfColumn<"number", "maybe"> =>
   aggregate({ name, takes: [DOUBLE], returns: A_DOUBLE, sql: ([x], { over }) => sql`${duckDbName}(${x}) ${over}` });
 
-const pairStatistic = (name: Sql) =>
+const pairStatistic = (name: Sql): OfTwoColumns<"number", "maybe"> =>
   aggregate({
     name,
     takes: [DOUBLE, DOUBLE],
@@ -38,10 +51,10 @@ const pairStatistic = (name: Sql) =>
     sql: (args, { over }) => sql`${name}(${args}) ${over}`,
   });
 
-const extreme = (name: Sql) =>
+const extreme = (name: Sql): OfColumn<"first", "maybe"> =>
   aggregate({ name, takes: [ANY], returns: AS_FIRST, sql: ([x], { over }) => sql`${name}(${x}) ${over}` });
 
-const extremeBy = (name: string, duckDbName: Sql) =>
+const extremeBy = (name: string, duckDbName: Sql): OfTwoColumns<"first", "maybe"> =>
   aggregate({
     name,
     takes: [ANY, ANY],
@@ -49,11 +62,14 @@ const extremeBy = (name: string, duckDbName: Sql) =>
     sql: (args, { over }) => sql`${duckDbName}(${args}) ${over}`,
   });
 
-const connective = (name: Sql) =>
+const connective = (name: Sql): OfColumn<"boolean", "maybe"> =>
   aggregate({ name, takes: [BOOLEAN], returns: A_BOOLEAN, sql: ([x], { over }) => sql`${name}(${x}) ${over}` });
 
 /** `skipping` is the form outside a window that passes over nulls. */
-const atEnd = (name: Sql, skipping: (x: Operand) => Sql) =>
+const atEnd = (
+  name: Sql,
+  skipping: (x: Operand) => Sql,
+): OfColumn<"first", "maybe", [Parameter<"flag", "defaulted">]> =>
   aggregate({
     name,
     takes: [ANY, defaulted(flag("ignoreNulls"), false)],
@@ -65,7 +81,7 @@ const atEnd = (name: Sql, skipping: (x: Operand) => Sql) =>
     },
   });
 
-const collecting = (name: string, modifier: Sql) =>
+const collecting = (name: string, modifier: Sql): OfColumn<"listOfFirst", "never"> =>
   aggregate({
     name,
     takes: [ANY],
@@ -75,7 +91,11 @@ const collecting = (name: string, modifier: Sql) =>
       sql`coalesce(list_filter(list(${modifier} ${x}) ${over}, lambda ${ITEM}: ${ITEM} IS NOT NULL), [])`,
   });
 
-const quantile = (name: string, of: typeof NUMBER, duckDbName: Sql) =>
+const quantile = (
+  name: string,
+  of: typeof NUMBER,
+  duckDbName: Sql,
+): OfColumn<"numberOrList", "maybe", [typeof FRACTIONS]> =>
   aggregate({
     name,
     takes: [of, FRACTIONS],
@@ -199,10 +219,12 @@ export const AGGREGATES = {
   }),
 };
 
-const place = (name: Sql, returns: typeof AN_INT) =>
+const place = (name: Sql, returns: typeof AN_INT): SqlFunction<readonly [], "number", "never"> =>
   ranking({ name, takes: [], returns, sql: (_, { over }) => sql`${name}() ${over}` });
 
-const neighbour = (name: Sql) =>
+const neighbour = (
+  name: Sql,
+): OfColumn<"first", "maybe", [Parameter<"integer", "defaulted">, Parameter<"value", "defaulted">]> =>
   ranking({
     name,
     takes: [ANY, defaulted(integer(), 1), defaulted(asValue(ANY), null)],

@@ -4,7 +4,18 @@ import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { unify, unifyWithPart } from "../coercion.js";
 import { invalidArgument, invalidQuery } from "../refusals.js";
 import { castTo, type TypedExpr } from "../typed-expr.js";
-import { A_BIGINT, A_BOOLEAN, A_STRING, AN_INT, AS_ANY, AS_FIRST, result, scalar } from "./define.js";
+import {
+  A_BIGINT,
+  A_BOOLEAN,
+  A_STRING,
+  AN_INT,
+  AS_ANY,
+  AS_FIRST,
+  result,
+  scalar,
+  type OfColumn,
+  type OfTwoColumns,
+} from "./define.js";
 import { ITEM, once, type Operand, unlessNull } from "./operand.js";
 import { asCondition, checkedItem, partOf, withKey } from "./operators.js";
 import * as take from "./parameters.js";
@@ -25,11 +36,11 @@ const itemType = (array: TypedExpr | undefined): DataType => (array!.type as Typ
 const AN_ITEM = result("itemOfFirst", ([x]) => (x!.type.kind === "map" ? x!.type.value : itemType(x)));
 const ARRAY_AND_ITEM = [ARRAY, asValue(ANY)] as const;
 
-const extreme = (name: string, duckDbName: Sql) =>
+const extreme = (name: string, duckDbName: Sql): OfColumn<"itemOfFirst", "maybe"> =>
   scalar({ name, takes: [ARRAY], returns: AN_ITEM, nulls: "maybe", sql: ([x]) => sql`${duckDbName}(${x})` });
 
 /** These keep the first of equal items, in order. Null is an item like any other. */
-const ofTwoArrays = (name: string, build: (x: Operand, y: Operand) => Sql) =>
+const ofTwoArrays = (name: string, build: (x: Operand, y: Operand) => Sql): OfTwoColumns<"any"> =>
   scalar({
     name,
     takes: [ARRAY, ARRAY],

@@ -6,7 +6,17 @@ import { frozen } from "../expr.js";
 import { invalidArgument } from "../refusals.js";
 import { castSql } from "./cast.js";
 import { formatTime, parsePattern, readTime } from "./date-pattern.js";
-import { A_BIGINT, A_DATE, A_DOUBLE, A_STRING, A_TIMESTAMP, AN_INT, type Call, scalar } from "./define.js";
+import {
+  A_BIGINT,
+  A_DATE,
+  A_DOUBLE,
+  A_STRING,
+  A_TIMESTAMP,
+  AN_INT,
+  type Call,
+  scalar,
+  type OfColumn,
+} from "./define.js";
 import type { Operand } from "./operand.js";
 import * as take from "./parameters.js";
 import { ANY, asValue, CLOCK, DATE, defaulted, INT, optional, orNumber, TIMESTAMP } from "./parameters.js";
@@ -29,7 +39,7 @@ const DATE_UNITS = {
 const DAY_UNITS = { ...DATE_UNITS, day: "day", dd: "day" };
 const TIME_UNITS = { ...DAY_UNITS, hour: "hour", minute: "minute", second: "second", millisecond: "millisecond" };
 
-const part = (name: string, of: typeof DATE, duckDbName: Sql) =>
+const part = (name: string, of: typeof DATE, duckDbName: Sql): OfColumn<"number"> =>
   scalar({ name, takes: [of], returns: AN_INT, sql: ([x]) => sql`(${duckDbName}(${x}))` });
 
 const dayOfMonth = part("dayofmonth", DATE, sql`day`);

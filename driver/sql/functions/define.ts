@@ -46,6 +46,14 @@ interface Entry<Takes extends readonly Parameter[], Js extends JsType, N extends
   sql(args: Operands<Takes>, call: Call): Sql;
 }
 
+/** For helpers that define a family of functions: those of a column and then of `More`. */
+export type OfColumn<
+  Js extends JsType,
+  N extends Nulls = "ifAny",
+  More extends readonly Parameter[] = [],
+> = SqlFunction<readonly [Parameter<"column", "one">, ...More], Js, N>;
+export type OfTwoColumns<Js extends JsType, N extends Nulls = "ifAny"> = OfColumn<Js, N, [Parameter<"column", "one">]>;
+
 export interface Call {
   readonly type: DataType;
   /** The OVER clause, which goes straight after each aggregate that the SQL calls. It is empty outside a window. */

@@ -3,16 +3,16 @@ import { type DataType, decimalOf, MAX_PRECISION, typeSql } from "../../../funct
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { unify, wholeDigits } from "../coercion.js";
 import { invalidArgument } from "../refusals.js";
-import { A_DOUBLE, AS_FIRST_NUMBER, result, scalar } from "./define.js";
+import { A_DOUBLE, AS_FIRST_NUMBER, result, scalar, type OfColumn } from "./define.js";
 import type { Operand } from "./operand.js";
-import { AMOUNT, ANY, defaulted, DOUBLE, integer, NUMBER, optional, orNumber } from "./parameters.js";
+import { AMOUNT, ANY, defaulted, DOUBLE, integer, NUMBER, optional, orNumber, type Parameter } from "./parameters.js";
 
 const NAN = sql`CAST('NaN' AS DOUBLE)`;
 
-const real = (name: string, build: (x: Operand) => Sql) =>
+const real = (name: string, build: (x: Operand) => Sql): OfColumn<"number"> =>
   scalar({ name, takes: [DOUBLE], returns: A_DOUBLE, repeats: true, sql: ([x]) => build(x) });
 
-const logarithm = (name: string, duckDbName: Sql) =>
+const logarithm = (name: string, duckDbName: Sql): OfColumn<"number", "maybe"> =>
   scalar({
     name,
     takes: [DOUBLE],
@@ -22,7 +22,7 @@ const logarithm = (name: string, duckDbName: Sql) =>
     sql: ([x]) => logSql(duckDbName, x),
   });
 
-const wholeNumber = (name: string, duckDbName: Sql) =>
+const wholeNumber = (name: string, duckDbName: Sql): OfColumn<"number"> =>
   scalar({
     name,
     takes: [NUMBER],
@@ -31,7 +31,7 @@ const wholeNumber = (name: string, duckDbName: Sql) =>
     sql: ([x]) => toWhole(duckDbName, x),
   });
 
-const rounding = (name: string, duckDbName: Sql) =>
+const rounding = (name: string, duckDbName: Sql): OfColumn<"number", "ifAny", [Parameter<"integer", "defaulted">]> =>
   scalar({
     name,
     takes: [NUMBER, defaulted(integer(), 0)],

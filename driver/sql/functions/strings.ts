@@ -3,7 +3,7 @@ import { joinSql, sql, type Sql, stringLiteral } from "../../../function/protoco
 import { sparkType, unify } from "../coercion.js";
 import { invalidArgument } from "../refusals.js";
 import { castTo, type TypedExpr } from "../typed-expr.js";
-import { A_STRING, AN_INT, result, scalar } from "./define.js";
+import { A_STRING, AN_INT, result, scalar, type OfColumn } from "./define.js";
 import { ITEM, type Operand } from "./operand.js";
 import {
   ANY,
@@ -17,6 +17,7 @@ import {
   TEXT,
   text,
   TEXT_OR_BYTES,
+  type Parameter,
 } from "./parameters.js";
 
 const STRINGS_ARRAY = types.arrayOf(types.STRING);
@@ -25,13 +26,15 @@ const GROUP = defaulted(integer(0), 1);
 
 const isArray = ({ type }: TypedExpr): boolean => sparkType(type).kind === "array";
 
-const ofText = (name: string, build: (x: Operand) => Sql) =>
+const ofText = (name: string, build: (x: Operand) => Sql): OfColumn<"string"> =>
   scalar({ name, takes: [TEXT], returns: A_STRING, sql: ([x]) => build(x) });
 
-const hash = (name: Sql) =>
+const hash = (name: Sql): OfColumn<"string"> =>
   scalar({ name, takes: [TEXT_OR_BYTES], returns: A_STRING, sql: ([x]) => sql`${name}(${x})` });
 
-const pad = (name: Sql) =>
+const pad = (
+  name: Sql,
+): OfColumn<"string", "ifAny", [Parameter<"columnOrNumber", "one">, Parameter<"text", "defaulted">]> =>
   scalar({
     name,
     takes: [TEXT, orNumber(INT), defaulted(text(), " ")],

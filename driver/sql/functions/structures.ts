@@ -6,13 +6,13 @@ import { parseSchema, parseType } from "../parse-type.js";
 import { invalidArgument, invalidQuery } from "../refusals.js";
 import type { TypedExpr } from "../typed-expr.js";
 import { castSql } from "./cast.js";
-import { A_STRING, generator, result, scalar } from "./define.js";
+import { A_STRING, generator, result, scalar, type OfColumn } from "./define.js";
 import { ITEM, type Operand } from "./operand.js";
 import { ANY, ARRAY_OR_MAP, MAP, rest, TEXT, text } from "./parameters.js";
 
 const mapType = (map: TypedExpr | undefined): TypeOfKind<"map"> => map!.type as TypeOfKind<"map">;
 
-const explosion = (name: string, adapt: (list: Sql) => Sql) =>
+const explosion = (name: string, adapt: (list: Sql) => Sql): OfColumn<"exploded", "maybe"> =>
   generator({
     name,
     takes: [ANY],

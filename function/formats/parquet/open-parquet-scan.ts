@@ -2,7 +2,7 @@ import { mapSideBySide } from "../../map-side-by-side.js";
 import { typeSql } from "../../protocol/data-type.js";
 import { FlashoverError } from "../../protocol/errors.js";
 import type { ParquetPiece, ParquetScan } from "../../protocol/parquet-scan.js";
-import { duckDbMessage } from "../../protocol/duckdb-message.js";
+import { duckDbErrorKind, duckDbMessage, raisedText } from "../../protocol/duckdb-errors.js";
 import { storedName } from "../../protocol/sql-relations.js";
 import type { OpenedScan } from "../../protocol/sql-scan.js";
 import { identifier, joinSql, sql, stringLiteral, type Sql } from "../../protocol/sql-text.js";
@@ -82,7 +82,8 @@ async function findDamage(
   plan: ParquetScan["plan"],
   error: unknown,
 ): Promise<Error | undefined> {
-  if (error instanceof FlashoverError || /^(Out of Memory|INTERRUPT) Error/.test(duckDbMessage(error)))
+  const kind = duckDbErrorKind(error);
+  if (error instanceof FlashoverError || kind === "outOfDisk" || kind === "outOfMemory" || kind === "interrupted")
     return undefined;
   for (const file of files) {
     try {
@@ -92,8 +93,9 @@ async function findDamage(
     } catch (cause) {
       const { name } = file.piece;
       const reason = duckDbMessage(cause).replaceAll(file.path, name);
-      const complaint = /^Invalid Input Error: (The column [^]*)/.exec(reason)?.[1];
-      const message = complaint ?? `${reason}\nRewrite the file, or leave it out.`;
+      // The scan's own checks of values say what to do.
+      const isOwn = raisedText(reason).startsWith("The column ");
+      const message = isOwn ? raisedText(reason) : `${reason}\nRewrite the file, or leave it out.`;
       return new FlashoverError("BAD_DATA", `Cannot read ${name}: ${message}`, { cause });
     }
   }

@@ -2,6 +2,7 @@ import { beforeAll, expect, test, vi } from "vitest";
 import { col, lit } from "../../../driver/index.js";
 import * as kinds from "../../../driver/sql/duckdb/function-kinds.js";
 import { DISABLED_PASSES } from "../../../driver/sql/duckdb/optimiser.js";
+import { duckDbErrorKind, raisedText } from "../../../function/protocol/duckdb-errors.js";
 import { useContext } from "../../support/context.js";
 import { plainDuckDb } from "../../support/plain-duckdb.js";
 import { run } from "./plans.js";
@@ -36,6 +37,21 @@ test("each pass that is switched off exists", async () => {
   expect((await duckDb.rows("SELECT name FROM duckdb_optimizers()")).flat()).toEqual(
     expect.arrayContaining(DISABLED_PASSES),
   );
+});
+
+test.each([
+  ["outOfMemory", "SELECT list(i) FROM range(1e8::BIGINT) t(i)"],
+  ["io", "FROM read_parquet('no such file')"],
+  ["notImplemented", "EXPLAIN (SQL) (SELECT row()::VARCHAR, x FROM (SELECT row() AS x FROM range(2)))"],
+  ["tooDeep", `SELECT ${"abs(".repeat(30)}1${")".repeat(30)}`],
+  ["other", "SELECT 1 // 0"],
+])("its error of the kind %s is recognised", async (kind, query) => {
+  const { rows } = await plainDuckDb({ memory_limit: "20MB", max_expression_depth: "20", threads: "1" });
+  expect(await rows(query).catch(duckDbErrorKind)).toBe(kind);
+});
+
+test("what SQL raises comes back", async () => {
+  expect(await duckDb.rows("SELECT error('Oh no')").catch(({ message }) => raisedText(message))).toBe("Oh no");
 });
 
 test("a plan's text keeps a NUL in a constant", async () => {

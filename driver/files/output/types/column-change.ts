@@ -4,6 +4,7 @@ import { identifier, type Sql } from "../../../../function/protocol/sql-text.js"
 import type { Location } from "../../../../function/storage/object-store.js";
 import { isMoment } from "../../../sql/coercion.js";
 import { type Complaint, exactCast } from "../../convert-column.js";
+import type { InputFile } from "../../list-input.js";
 
 /** How one of a DataFrame's columns is written, so that it fits the folder. */
 export interface ColumnChange {
@@ -20,6 +21,17 @@ export interface ChangedValue {
 
 /** By the column's name in the DataFrame. */
 export type ColumnChanges = ReadonlyMap<string, ColumnChange>;
+
+/** What a format knows of the types in a folder's files. It remembers the files that it has been shown. */
+export interface FileTypes {
+  /** How to write these columns beside the files, or throws. If no file has shown some column, it is not `isComplete`. */
+  fit(
+    samples: readonly InputFile[],
+    fields: readonly Field[],
+  ): Promise<{ changes: ColumnChanges; isComplete: boolean }>;
+  /** Throws if a file of this write cannot be read together with these further ones. */
+  checkTogether(others: readonly InputFile[], own: InputFile): Promise<void>;
+}
 
 /** What a value is in a file of text or a folder's name, which keep no more of a type than this. */
 export type TextKind = "number" | "boolean" | "date" | "timestamp" | "text";

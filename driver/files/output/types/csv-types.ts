@@ -19,8 +19,8 @@ import {
   type ColumnChange,
   type Destination,
   type TextKind,
+  type FileTypes,
 } from "./column-change.js";
-import type { FileTypes } from "./fit-to-folder.js";
 import { mapHeads } from "./read-head.js";
 
 /** A header may have a title above it. */

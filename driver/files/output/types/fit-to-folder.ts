@@ -9,7 +9,7 @@ import { inputFile, type InputFile } from "../../list-input.js";
 import { writeIdOf } from "../../listing/job-files.js";
 import type { FolderFile } from "../folder-content.js";
 import { formatOf, isTableFile } from "../write-mode.js";
-import type { ColumnChanges } from "./column-change.js";
+import type { ColumnChanges, FileTypes } from "./column-change.js";
 import { csvTypes } from "./csv-types.js";
 import { jsonTypes } from "./json-types.js";
 import { parquetTypes } from "./parquet-types.js";
@@ -17,17 +17,6 @@ import { checkNewPartition, checkPartitions, fitPartitions, foreignSpellings } f
 import { listSiblings } from "./sibling-partitions.js";
 
 const LATEST_WRITES = 8;
-
-/** What a format knows of the types in a folder's files. It remembers the files that it has been shown. */
-export interface FileTypes {
-  /** How to write these columns beside the files, or throws. If no file has shown some column, it is not `isComplete`. */
-  fit(
-    samples: readonly InputFile[],
-    fields: readonly Field[],
-  ): Promise<{ changes: ColumnChanges; isComplete: boolean }>;
-  /** Throws if a file of this write cannot be read together with these further ones. */
-  checkTogether(others: readonly InputFile[], own: InputFile): Promise<void>;
-}
 
 export interface TableWrite {
   readonly folder: Location;

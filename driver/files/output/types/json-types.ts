@@ -1,8 +1,7 @@
 import type { DataType } from "../../../../function/protocol/data-type.js";
 import type { Location, ObjectStore } from "../../../../function/storage/object-store.js";
 import type { InputFile } from "../../list-input.js";
-import { kindOfType, typeClash, type ColumnChange } from "./column-change.js";
-import type { FileTypes } from "./fit-to-folder.js";
+import { kindOfType, typeClash, type ColumnChange, type FileTypes } from "./column-change.js";
 import { mapHeads } from "./read-head.js";
 
 type JsonKind = "a number" | "a boolean" | "a string" | "a list" | "an object";

@@ -18,8 +18,7 @@ import { canCast, convertColumn, exactCast } from "../../convert-column.js";
 import type { InputFile } from "../../list-input.js";
 import { parquetSchemas, type SchemaSample } from "../../parquet/parquet-schemas.js";
 import { readFooter } from "../../parquet/read-footer.js";
-import { cannotHold, typeClash, type ColumnChange, type Destination } from "./column-change.js";
-import type { FileTypes } from "./fit-to-folder.js";
+import { cannotHold, typeClash, type ColumnChange, type Destination, type FileTypes } from "./column-change.js";
 
 const PARALLEL_FOOTERS = 64;
 
