@@ -12,6 +12,9 @@ const FIRST_COLLECTION_MS = 500;
 setFlagsFromString("--expose-gc");
 const gc = runInNewContext("gc") as () => void;
 
+/** Within the current turn of the event loop. */
+export const collectGarbageAtOnce = gc;
+
 /** Runs a full collection, and then the finalizers. */
 export async function collectGarbage(): Promise<void> {
   // Finalizers and weak references see nothing that was touched in the current turn of the event loop.

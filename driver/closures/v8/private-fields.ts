@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { evaluate, valuesOf, withHiddenProperties } from "./inspector.js";
 
 /** The `#fields` of an instance, a base class's first, or the static ones of a class. Names come without the `#`. */
@@ -20,9 +21,15 @@ export interface FieldWrite {
  */
 export function writePrivateFields(name: string, writes: readonly FieldWrite[]): object | undefined {
   let position = 0;
-  const cursor = { write: writes[0], advance: (): unknown => (cursor.write = writes[++position]) };
-  const loop = (mailbox: string): string =>
-    `do ${mailbox}.value.write.instance.#${name} = ${mailbox}.value.write.value; while (${mailbox}.value.advance()); 0`;
+  const cursor = {
+    write: writes[0],
+    advance: (): unknown => (cursor.write = writes[++position]),
+    later: setImmediate(),
+  };
+  // The console answers through a promise, and Node 24 aborts if that is collected first. Awaiting a timer holds it.
+  const loop = (mailbox: string): string => `
+    do ${mailbox}.value.write.instance.#${name} = ${mailbox}.value.write.value; while (${mailbox}.value.advance());
+    await ${mailbox}.value.later`;
   evaluate(loop, cursor, { replMode: true });
   return cursor.write?.instance;
 }

@@ -42,7 +42,10 @@ test("each pass that is switched off exists", async () => {
 test.each([
   ["outOfMemory", "SELECT list(i) FROM range(1e8::BIGINT) t(i)"],
   ["io", "FROM read_parquet('no such file')"],
-  ["notImplemented", "EXPLAIN (SQL) (SELECT row()::VARCHAR, x FROM (SELECT row() AS x FROM range(2)))"],
+  [
+    "notImplemented",
+    "EXPLAIN (SQL) (SELECT x::VARCHAR FROM (SELECT row() AS x, count(*) OVER (PARTITION BY i) AS n FROM range(2) t(i)) WHERE n > 0)",
+  ],
   ["tooDeep", `SELECT ${"abs(".repeat(30)}1${")".repeat(30)}`],
   ["other", "SELECT 1 // 0"],
 ])("its error of the kind %s is recognised", async (kind, query) => {
