@@ -3,7 +3,7 @@ import { sql, type Sql, stringLiteral, trustedSql } from "../../../function/prot
 import { type Decimal, wholeDigits } from "../coercion.js";
 import type { Operand } from "./operand.js";
 
-// Exact arithmetic on decimals. DuckDB divides them as doubles, and fails where Spark rounds a product, so those are
+// Exact arithmetic on decimals. What needs over 38 digits on the way, as Spark's widest products and quotients do, is
 // done on the digits as 128-bit integers. Results round half away from zero. Operands may be mentioned several times.
 
 /** DuckDB keeps arithmetic on decimals this narrow within 64 bits, and fails where Spark would widen the result. */
@@ -47,16 +47,25 @@ function dropDigits(high: Sql, low: Sql, count: number): Sql {
 
 export function divideDecimals(a: Operand, b: Operand, result: Decimal): Sql {
   const shift = result.scale - decimal(a).scale + decimal(b).scale;
+  const spare = Math.max(0, shift) + 1;
+  if (decimal(a).precision + spare <= MAX_PRECISION) {
+    // DuckDB's exact division rounds ties to even. A nudge too small to change any other result sends them away from zero.
+    const scale = decimal(a).scale + spare;
+    const roomy = typeSql(decimalOf(decimal(a).precision + spare, scale));
+    const nudged = sql`CAST(CAST(${a} AS ${roomy}) + CAST(sign(${a}) AS DECIMAL(1,0)) * ${lastPlace(scale)} AS ${roomy})`;
+    return sql`decimal_division(${nudged}, ${b}, ${result.scale})`;
+  }
   const [x, y] = [magnitude(a), magnitude(b)];
   if (shift < 0) return withSignOf(a, b, roundedQuotient(sql`(${x} // ${y})`, unsignedPower(-shift)), result);
   // Long division: each step brings down as many digits as are sure to fit beside the remainder.
-  const isShort = decimal(a).precision + shift <= MAX_PRECISION;
   const stride = Math.max(1, MAX_PRECISION - decimal(b).precision);
   const steps = Array.from({ length: Math.ceil(shift / stride) }, (_, i) => Math.min(stride, shift - i * stride));
-  const quotient = isShort
-    ? roundedQuotient(sql`(${x} * ${unsignedPower(shift)})`, y)
-    : bind({ x, y }, (it) => longDivision(it.x, it.y, steps));
-  return withSignOf(a, b, quotient, result);
+  return withSignOf(
+    a,
+    b,
+    bind({ x, y }, (it) => longDivision(it.x, it.y, steps)),
+    result,
+  );
 }
 
 function longDivision(x: Sql, y: Sql, steps: readonly number[]): Sql {
@@ -70,7 +79,7 @@ function longDivision(x: Sql, y: Sql, steps: readonly number[]): Sql {
 }
 
 function roundedQuotient(x: Sql, y: Sql): Sql {
-  return sql`((${x} + ${y} // 2) // ${y})`;
+  return sql`((${x} + (${y} >> 1)) // ${y})`;
 }
 
 function widenedFor(operand: Operand, result: Decimal): Sql {
@@ -92,11 +101,12 @@ function magnitude(operand: Operand): Sql {
 /** The decimal with these digits, and the sign of a product or a quotient of `a` and `b`. */
 function withSignOf(a: Operand, b: Operand, digits: Sql, result: Decimal): Sql {
   const signed = sql`CAST(${digits} AS HUGEINT) * sign(${a}) * sign(${b})`;
-  const lastPlace = sql`CAST(${stringLiteral(`0.${"1".padStart(result.scale, "0")}`)} AS DECIMAL(${result.scale},${result.scale}))`;
   const whole = sql`CAST(${signed} AS DECIMAL(${MAX_PRECISION},0))`;
-  return wholeDigits(result) === result.precision ? whole : sql`(${whole} * ${lastPlace})`;
+  return wholeDigits(result) === result.precision ? whole : sql`(${whole} * ${lastPlace(result.scale)})`;
 }
 
+const lastPlace = (scale: number): Sql =>
+  sql`CAST(${stringLiteral(`0.${"1".padStart(scale, "0")}`)} AS DECIMAL(${scale},${scale}))`;
 const power = (digits: number): Sql => trustedSql(`'1${"0".repeat(digits)}'`);
 const unsignedPower = (digits: number): Sql => sql`CAST(${power(digits)} AS UHUGEINT)`;
 

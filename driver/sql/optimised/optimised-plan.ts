@@ -25,7 +25,7 @@ export type OptimisedPlan = { readonly columns: readonly Column[] } & (
       readonly input: OptimisedPlan;
       /** Every one of `computed` is partitioned by at least these. */
       readonly keys: readonly Column[];
-      readonly computed: readonly Computed[];
+      readonly computed: readonly (Computed & { readonly isRowNumber: boolean })[];
     }
   | {
       readonly kind: "aggregate";

@@ -76,6 +76,25 @@ test.each(Object.keys(FRACTIONS))("%s is exact wherever the result fits", async 
   }
 });
 
+test.each([
+  ["decimal(15,2)", 18],
+  ["decimal(30,2)", 8],
+])("a quotient of %s rounds a tie away from zero", async (type, scale) => {
+  const divisor = 2n ** BigInt(scale + 1);
+  const dividends = [1n, -1n, 3n, -3n, 0n];
+  const df = context().createDataFrame(
+    dividends.map((a) => [a, divisor]),
+    `a ${type}, b ${type}`,
+  );
+  const rows = await df.select(col("a").divide(col("b")).cast("string").as("q")).collect();
+  expect(rows.map(({ q }) => q)).toEqual(dividends.map((a) => print(a, divisor, scale)));
+});
+
+test("a division by zero fails", async () => {
+  const df = context().createDataFrame([[1, 0]], "a decimal(5,2), b decimal(5,2)");
+  expect((await failureOf(df.select(col("a").divide(col("b"))).collect())).code).toBe("QUERY_FAILED");
+});
+
 test("a sum fails if it needs over 38 digits before it is rounded", async () => {
   const df = context().createDataFrame([["1".repeat(30), "0.5"]], "a decimal(38,2), b decimal(38,18)");
   expect((await failureOf(df.select(col("a").plus(col("b"))).collect())).code).toBe("QUERY_FAILED");

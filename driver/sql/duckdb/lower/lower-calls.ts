@@ -70,7 +70,8 @@ export function lowerWindows(lowering: Lowering, pending: Pending): Pending {
     const keys = isGlobal ? [] : keysOf(computed[0]!).map((key) => resolve(lowering, pending.scope, key));
     const keyed = toColumns(plan, keys);
     const columns = [...plan.columns, ...computed.map(({ column }) => column)];
-    plan = { kind: "window", input: keyed.plan, keys: distinctColumns(keyed.outputs), computed, columns };
+    const marked = computed.map((call) => ({ ...call, isRowNumber: call.written.function_name === "row_number" }));
+    plan = { kind: "window", input: keyed.plan, keys: distinctColumns(keyed.outputs), computed: marked, columns };
   }
   return { ...rest, plan };
 }

@@ -1,5 +1,12 @@
 import { sql } from "../../../../function/protocol/sql-text.js";
-import { conjunctsOf, literalOf, type Modifier, type SampleNode, type SelectNode } from "../syntax.js";
+import {
+  conjunctsOf,
+  type ExpressionNode,
+  literalOf,
+  type Modifier,
+  type SampleNode,
+  type SelectNode,
+} from "../syntax.js";
 import { lowerAggregates, lowerWindows } from "./lower-calls.js";
 import { lowerTable, type Scoped } from "./lower-table.js";
 import { resolve, toColumns, Unsupported, withoutCollation, type Lowering } from "./lowering.js";
@@ -48,12 +55,23 @@ export function lowerSelect(lowering: Lowering, node: SelectNode): OptimisedTabl
 function lowerFrom(lowering: Lowering, node: SelectNode): Scoped {
   const from = lowerTable(lowering, node.from_table);
   let plan = node.sample ? sampleOf(from.plan, node.sample) : from.plan;
-  const conditions = conjunctsOf(node.where_clause).map((condition) => resolve(lowering, from.scope, condition));
+  const conditions = conjunctsOf(node.where_clause).map((condition) =>
+    resolve(lowering, from.scope, withoutRankCast(from, condition)),
+  );
   if (conditions.length === 0) return { ...from, plan };
   if (plan.kind === "scan" && plan.source.kind === "files") {
     plan = { ...plan, filters: scanFilters(lowering.printer, plan, conditions) };
   }
   return { ...from, plan: { kind: "filter", input: plan, conditions, columns: plan.columns } };
+}
+
+/** Spark's `row_number()` is an int. A task's DuckDB keeps only the top rows of each group if it sees the number uncast. */
+function withoutRankCast({ plan, scope }: Scoped, condition: ExpressionNode): ExpressionNode {
+  const { left, right } = condition;
+  if (plan.kind !== "window" || left?.class !== "CAST" || literalOf(right)?.kind !== "INTEGER") return condition;
+  const column = scope.get(left.child!.column_names?.join(".") ?? "");
+  const isRank = plan.computed.some((call) => call.column === column && call.isRowNumber);
+  return isRank && condition.class === "COMPARISON" ? { ...condition, left: left.child } : condition;
 }
 
 function sampleOf(input: OptimisedPlan, { sample_size, is_percentage, method, seed }: SampleNode): OptimisedPlan {
