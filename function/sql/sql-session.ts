@@ -1,7 +1,12 @@
-import type { DuckDBConnection, DuckDBPreparedStatement, DuckDBValue } from "@duckdb/node-api";
+import type { DuckDBConnection, DuckDBPreparedStatement, DuckDBType, DuckDBValue } from "@duckdb/node-api";
 import type { Sql } from "../protocol/sql-text.js";
 
-/** A connection to the process's one DuckDB. Its temporary tables and views go when it closes. */
+/**
+ * A connection to a DuckDB. Its temporary tables and views go when it closes.
+ *
+ * No prepared statement is left to the garbage collector. Destroying one waits for the connection's running query, and
+ * if that is itself waiting for JavaScript, as for a udf, neither ever ends.
+ */
 export class SqlSession {
   readonly connection: DuckDBConnection;
   readonly #prepared = new Map<Sql, DuckDBPreparedStatement>();
@@ -18,6 +23,16 @@ export class SqlSession {
 
   async rows(query: Sql): Promise<DuckDBValue[][]> {
     return (await this.connection.runAndReadAll(query)).getRows();
+  }
+
+  /** Binds a query, without running it. */
+  async columnTypes(query: Sql): Promise<DuckDBType[]> {
+    const statement = await this.connection.prepare(query);
+    try {
+      return Array.from({ length: statement.columnCount }, (_, i) => statement.columnType(i));
+    } finally {
+      statement.destroySync();
+    }
   }
 
   /** The value of an expression of `$1`. It is parsed once, which takes longer than most of them do to compute. */

@@ -7,10 +7,8 @@ import { parseDuckDbType } from "../parse-type.js";
 export async function describeSelect(session: SqlSession, select: Sql): Promise<Field[]> {
   const rows = (await session.rows(sql`DESCRIBE (${select}\n)`)) as [name: string, type: string][];
   // That names no type that a value can be cast to, so look at the struct behind it.
-  const prepared = rows.some(([, type]) => type === "AGGREGATE_STATE")
-    ? await session.connection.prepare(select)
-    : undefined;
+  const bound = rows.some(([, type]) => type === "AGGREGATE_STATE") ? await session.columnTypes(select) : [];
   return rows.map(([name, type], i) => {
-    return { name, type: parseDuckDbType(type === "AGGREGATE_STATE" ? prepared!.columnType(i).toString() : type) };
+    return { name, type: parseDuckDbType(type === "AGGREGATE_STATE" ? bound[i]!.toString() : type) };
   });
 }

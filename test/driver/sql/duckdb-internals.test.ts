@@ -1,8 +1,10 @@
 import { beforeAll, expect, test, vi } from "vitest";
 import { col, lit } from "../../../driver/index.js";
+import { describeSelect } from "../../../driver/sql/duckdb/describe-select.js";
 import * as kinds from "../../../driver/sql/duckdb/function-kinds.js";
 import { DISABLED_PASSES } from "../../../driver/sql/duckdb/optimiser.js";
 import { duckDbErrorKind, raisedText } from "../../../function/protocol/duckdb-errors.js";
+import { openSession } from "../../../function/sql/duckdb.js";
 import { useContext } from "../../support/context.js";
 import { plainDuckDb } from "../../support/plain-duckdb.js";
 import { run } from "./plans.js";
@@ -55,6 +57,14 @@ test.each([
 
 test("what SQL raises comes back", async () => {
   expect(await duckDb.rows("SELECT error('Oh no')").catch(({ message }) => raisedText(message))).toBe("Oh no");
+});
+
+test("describing an aggregate's state leaves no statement for the garbage collector, which could deadlock", async () => {
+  const session = await openSession();
+  const [field] = await describeSelect(session, "SELECT avg(1.5::DOUBLE) EXPORT_STATE" as never);
+  const left = await session.rows("FROM duckdb_prepared_statements()" as never);
+  session.close();
+  expect([field.type.kind, left]).toEqual(["struct", []]);
 });
 
 test("a plan's text keeps a NUL in a constant", async () => {
