@@ -102,7 +102,8 @@ export function text(check?: (call: string, value: string) => unknown): Paramete
   });
 }
 
-export const flag = (name: string): Parameter<"flag", "one"> => constantOf("flag", (_call, value) => checkFlag(name, value));
+export const flag = (name: string): Parameter<"flag", "one"> =>
+  constantOf("flag", (_call, value) => checkFlag(name, value));
 
 export const FRACTIONS = constantOf("fractions", (call, value) => {
   const list = [value].flat();

@@ -80,7 +80,9 @@ describe("createDataFrame", () => {
 
   test("a schema may be in Spark's spelling or DuckDB's", () => {
     const fields = parseSchema("`a b`: array<struct<x:short, `y`:map<string,decimal(5)>>> NOT NULL, é varchar(9)[]");
-    expect(spelled(fields.map(({ name, type }) => ({ name, type: typeName(type) })))).toBe('a b STRUCT("x" SMALLINT, "y" MAP(VARCHAR, DECIMAL(5,0)))[], é VARCHAR[]');
+    expect(spelled(fields.map(({ name, type }) => ({ name, type: typeName(type) })))).toBe(
+      'a b STRUCT("x" SMALLINT, "y" MAP(VARCHAR, DECIMAL(5,0)))[], é VARCHAR[]',
+    );
     expect(parseSchema(`"a b" ${typeName(fields[0].type)}`)).toEqual([{ ...fields[0], isNotNull: false }]);
   });
 });
