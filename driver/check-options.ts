@@ -14,6 +14,7 @@ export const oneOf = (choices: readonly string[]): Rule => [
 export const FLAG: Rule = ["true or false", (value) => typeof value === "boolean"];
 export const STRING: Rule = ["a string", (value) => typeof value === "string"];
 export const NAMES: Rule = ["an array of names", (value) => Array.isArray(value) && value.every(STRING[1])];
+export const FUNCTION: Rule = ["a function", (value) => typeof value === "function"];
 export const SIGNAL: Rule = ["an AbortSignal", (value) => value instanceof AbortSignal];
 export const COUNT: Rule = [
   "a whole number",

@@ -1,7 +1,7 @@
 import { FlashoverError } from "../function/protocol/errors.js";
 import type { AwsSettings } from "../function/storage/object-store.js";
 import { wholeFrom } from "./check-argument.js";
-import { checkOptions, FLAG, oneOf, STRING, type Rule } from "./check-options.js";
+import { checkOptions, FLAG, FUNCTION, oneOf, STRING, type Rule } from "./check-options.js";
 
 export interface ContextOptions {
   /** Names the run in the UI. Default: the script's name. */
@@ -72,7 +72,7 @@ const RULES: Readonly<Record<keyof ContextOptions, Rule>> = {
   speculation: FLAG,
   taskTimeoutMs: wholeFrom(1),
   env: ["an object", isObject],
-  setup: ["a function", (value) => typeof value === "function"],
+  setup: FUNCTION,
   externalPackages: ["an array of package names", (value) => Array.isArray(value) && areStrings(value)],
   integers: oneOf(["number", "bigint"]),
   timeZone: [

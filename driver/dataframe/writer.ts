@@ -2,7 +2,7 @@ import { type DataType, type Field, isNested, sameType, typeName } from "../../f
 import { FlashoverError } from "../../function/protocol/errors.js";
 import { PARQUET_COMPRESSIONS, TEXT_COMPRESSIONS, type OutputFormat } from "../../function/protocol/file-sink.js";
 import { blockType, portableType } from "../../function/protocol/parquet-types.js";
-import { checkOptions, FLAG, oneOf, STRING, type Rule } from "../check-options.js";
+import { checkOptions, FLAG, oneOf, SIGNAL, STRING, type Rule } from "../check-options.js";
 import type { ActionOptions } from "../engine.js";
 import { CHARACTER } from "../files/option-rules.js";
 import { storedColumns } from "../files/output/types/stored-columns.js";
@@ -43,7 +43,7 @@ const JSON_RULES: Record<keyof WriteJsonOptions, Rule> = {
   mode: oneOf(WRITE_MODES),
   partitionBy: ["a column's name, or a list of them", (value) => [value].flat().every(STRING[1])],
   replaceAll: FLAG,
-  signal: ["an AbortSignal", (value) => value instanceof AbortSignal],
+  signal: SIGNAL,
   compression: oneOf(TEXT_COMPRESSIONS),
 };
 const PARQUET_RULES = { ...JSON_RULES, compression: oneOf(PARQUET_COMPRESSIONS) };

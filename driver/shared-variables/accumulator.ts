@@ -2,12 +2,10 @@ import { randomUUID } from "node:crypto";
 import { builtInFolding, type BuiltInRulesName, type Folding } from "../../function/protocol/accumulator-rules.js";
 import { SEND_AS, type AccumulatorStandIn } from "../../function/protocol/parcel.js";
 import { checkArgument, checkSyncFunction } from "../check-argument.js";
-import { checkOptions, STRING, type Rule } from "../check-options.js";
+import { checkOptions, FUNCTION, STRING } from "../check-options.js";
 import type { Engine } from "../engine.js";
 import { Account } from "./account.js";
 import type { Ledger } from "./ledger.js";
-
-const FUNCTION: Rule = ["a function", (value) => typeof value === "function"];
 
 export interface AccumulatorOptions<T> {
   /** An empty total of the same shape as the initial value. */

@@ -1,7 +1,8 @@
 import * as types from "../../function/protocol/data-type.js";
 import { type DataType, decimalOf, MAX_PRECISION, type TypeOfKind } from "../../function/protocol/data-type.js";
 import { FlashoverError } from "../../function/protocol/errors.js";
-import { countDigits, DOUBLE_DIGITS, shortestText } from "../../function/protocol/sql-values/decimal.js";
+import { countDigits, shortestText } from "../../function/protocol/sql-values/decimal.js";
+import { DOUBLE_DIGITS } from "../../function/protocol/text-values/parse-number.js";
 import type { Constant } from "./constant.js";
 import { listNames } from "./nearest-names.js";
 import { invalidQuery } from "./refusals.js";

@@ -17,6 +17,11 @@ export function isDirectoryBucket(bucket: string): boolean {
   return bucket.endsWith("--x-s3");
 }
 
+/** Hadoop stands an empty object of such a name in for a folder. */
+export function isFolderStandIn(location: string): boolean {
+  return location.endsWith("_$folder$");
+}
+
 /** Joins without normalising, since `..` and `//` are ordinary characters of a key. */
 export function childOf(folder: Location, name: string): Location {
   return folder.endsWith("/") ? folder + name : `${folder}/${name}`;

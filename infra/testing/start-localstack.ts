@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { checkOptions, STRING, type Rule } from "../../driver/check-options.js";
+import { checkOptions, NAMES, STRING, type Rule } from "../../driver/check-options.js";
 import { createContext, type Context, type ContextOptions } from "../../driver/index.js";
 import { FlashoverError } from "../../function/protocol/errors.js";
 import { CDK_TOOLKIT, requirePeers } from "../require-peers.js";
@@ -34,7 +34,7 @@ export interface LocalStack extends AsyncDisposable {
 }
 
 const RULES: Readonly<Record<keyof LocalStackOptions, Rule>> = {
-  buckets: ["an array of names", (value) => Array.isArray(value) && value.every(STRING[1])],
+  buckets: NAMES,
   endpoint: STRING,
   image: STRING,
 };

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { FlashoverError } from "../../../function/protocol/errors.js";
 import { isPartitionFolder } from "../../../function/protocol/partition-folder.js";
-import { childOf, nameOf, parentOf, pathBelow } from "../../../function/storage/location.js";
+import { childOf, isFolderStandIn, nameOf, parentOf, pathBelow } from "../../../function/storage/location.js";
 import type { Location, ObjectInfo, ObjectStore } from "../../../function/storage/object-store.js";
 import { expandFolderAlternatives, hasWildcard, literalPrefix, nameMatcher, pathMatcher } from "./glob.js";
 import { hasHiddenPart, marksOutputFolder } from "./hidden-names.js";
@@ -175,8 +175,8 @@ class PathSearch implements RawListing {
 
   #add(base: Location, file: ObjectInfo): void {
     if (file.misnamed) throw misnamedError(file);
-    // Hadoop's stand-in for a folder, in a copy of a bucket.
-    if (file.sizeBytes === 0 && file.location.endsWith("_$folder$")) return;
+    // A copy of a bucket on disk has these too.
+    if (file.sizeBytes === 0 && isFolderStandIn(file.location)) return;
     this.#found.set(file.location, { ...file, relativePath: pathBelow(base, file.location) });
   }
 }

@@ -1,7 +1,7 @@
 import { isPartitionFolder, partitionFolder, partitionValues } from "../../../function/protocol/partition-folder.js";
 import { STAGING_PREFIX } from "../../../function/storage/folder/folder-store.js";
 import { WORK_FOLDER } from "../../../function/storage/folder/swap-file.js";
-import { parentOf, pathBelow } from "../../../function/storage/location.js";
+import { isFolderStandIn, parentOf, pathBelow } from "../../../function/storage/location.js";
 import type { Location, ObjectInfo, ObjectStore } from "../../../function/storage/object-store.js";
 import { COMMIT_MARKER, hasHiddenPart, marksOutputFolder, SUCCESS_MARKER } from "../listing/hidden-names.js";
 import { isJobFile } from "../listing/job-files.js";
@@ -45,10 +45,6 @@ export function isJobOutput(path: string): boolean {
 /** Whether a read of the folder would take rows from this path. */
 export function isData(path: string): boolean {
   return !hasHiddenPart(path) && !isFolderStandIn(path);
-}
-
-function isFolderStandIn(path: string): boolean {
-  return path.endsWith("_$folder$");
 }
 
 /** A file's partition in our own spelling, whichever tool escaped it. It is "" at the top. */

@@ -25,8 +25,8 @@ interface FileFields {
 
 /** Checks and corrects the columns that DuckDB `merged` from those of these files. */
 export function mergeFields(merged: readonly Field[], files: readonly FileFields[]): Field[] {
-  refuseLossyMerge(merged, files);
-  const own = files.map(({ fields }) => typesByPath(fields));
+  const own = files.map(({ name, fields }) => ({ name, types: typesByPath(fields) }));
+  refuseLossyMerge(merged, own);
   const correct = (path: string, type: DataType): DataType => {
     switch (type.kind) {
       case "struct":
@@ -38,7 +38,7 @@ export function mergeFields(merged: readonly Field[], files: readonly FileFields
       case "array":
         return arrayOf(correct(`${path}[]`, type.item));
       default:
-        return isMoment(type) ? commonMoment(own.flatMap((types) => types.get(path) ?? [])) : type;
+        return isMoment(type) ? commonMoment(own.flatMap(({ types }) => types.get(path) ?? [])) : type;
     }
   };
   return merged.map(({ name, type }) => ({ name, type: correct(name.toLowerCase(), type) }));
@@ -52,11 +52,14 @@ function commonMoment(types: readonly DataType[]): DataType {
 }
 
 /** DuckDB would turn numbers into text, or round large integers, without a word. */
-function refuseLossyMerge(merged: readonly Field[], files: readonly FileFields[]): void {
+function refuseLossyMerge(
+  merged: readonly Field[],
+  files: readonly { name: string; types: ReadonlyMap<string, DataType> }[],
+): void {
   const mergedTypes = typesByPath(merged);
   const firstSeen = new Map<string, { readonly file: string; readonly type: DataType; readonly family: string }>();
-  for (const { name: file, fields } of files) {
-    for (const [path, type] of typesByPath(fields)) {
+  for (const { name: file, types } of files) {
+    for (const [path, type] of types) {
       if (type.kind === "null") continue;
       const family = familyOf(type, mergedTypes.get(path));
       const first = firstSeen.get(path) ?? { file, type, family };

@@ -1,4 +1,5 @@
 import type { Field } from "../../../function/protocol/data-type.js";
+import { uniqueNames } from "../../../function/protocol/unique-names.js";
 import type { Plan } from "../plan.js";
 import type { Source } from "../source.js";
 import { newSlot, type Slot } from "../typed-expr.js";
@@ -54,16 +55,6 @@ export function scan(source: Source, columns: readonly Attribute[]): Relation {
 
 /** Gives each column a name that no other has: id, id_1, id_2. */
 export function distinctFields(columns: readonly Attribute[]): Field[] {
-  const used = new Set<string>();
-  const given = new Set(columns.map((column) => column.name.toLowerCase()));
-  const suffixes = new Map<string, number>();
-  return columns.map(({ name, slot }) => {
-    let [candidate, n] = [name, suffixes.get(name) ?? 0];
-    while (used.has(candidate.toLowerCase()) || (candidate !== name && given.has(candidate.toLowerCase()))) {
-      candidate = `${name}_${++n}`;
-    }
-    suffixes.set(name, n);
-    used.add(candidate.toLowerCase());
-    return { name: candidate, type: slot.type };
-  });
+  const given = columns.map(({ name }) => name);
+  return uniqueNames(given, (name) => name).map((name, i) => ({ name, type: columns[i]!.slot.type }));
 }

@@ -1,4 +1,5 @@
 import { identifier, joinSql, sql, type Sql, trustedSql } from "../../../function/protocol/sql-text.js";
+import { selectList } from "../optimised/column.js";
 import type { Slot } from "../typed-expr.js";
 import type { Computed, Query, Table, TypedPlan, TypedPlanOf } from "../typed-plan.js";
 import { keptPositions, keptValues, needsOf } from "./needed-slots.js";
@@ -12,9 +13,6 @@ export interface PrintOptions {
   /** The table that stands for a scan, or for the top of another section, with its columns' slots. */
   readonly tableFor: (plan: TypedPlan) => { readonly sql: Sql; readonly slots: readonly Slot[] } | undefined;
 }
-
-/** SQL cannot select nothing, yet rows without columns still count. */
-const NO_COLUMNS = sql`true AS present`;
 
 /** A SELECT of these slots, by position. */
 export function printTable(table: Table, options: PrintOptions): Sql {
@@ -37,13 +35,13 @@ class PlanPrinter {
   table({ plan, slots }: Table, nameOf: (slot: Slot, position: number) => Sql): Sql {
     const inner = [...new Set(slots)];
     const select = this.#node(plan, inner);
-    return sql`SELECT ${listOf(slots.map((slot, i) => sql`${slotSql(slot)} AS ${nameOf(slot, i)}`))} FROM (${select})`;
+    return sql`SELECT ${selectList(slots.map((slot, i) => sql`${slotSql(slot)} AS ${nameOf(slot, i)}`))} FROM (${select})`;
   }
 
   /** A SELECT of exactly `wanted`. */
   #node(plan: TypedPlan, wanted: readonly Slot[]): Sql {
     const table = this.#options.tableFor(plan);
-    if (table) return sql`SELECT ${selectList(wanted)} FROM ${table} AS t${aliasesOf(table.slots)}`;
+    if (table) return sql`SELECT ${slotList(wanted)} FROM ${table} AS t${aliasesOf(table.slots)}`;
     const select = this.#operator(plan, wanted);
     const views = (plan.views ?? []).map((view: Query & { name: string }) => {
       return { name: view.name, select: this.table(view, (_, i) => identifier(view.fields[i]!.name)) };
@@ -55,12 +53,12 @@ class PlanPrinter {
     const isWanted = new Set(wanted);
     const needs = needsOf(plan, isWanted).map((slots) => [...slots]);
     const input = "input" in plan ? sql`(${this.#node(plan.input, needs[0]!)})` : sql``;
-    const selectAll = sql`SELECT ${selectList(wanted)} FROM ${input}`;
+    const selectAll = sql`SELECT ${slotList(wanted)} FROM ${input}`;
     switch (plan.kind) {
       case "scan":
         throw new TypeError("A scan has no table to stand for it.");
       case "text":
-        return sql`SELECT ${selectList(wanted)} FROM (${plan.sql}\n) AS t${aliasesOf(plan.slots)}`;
+        return sql`SELECT ${slotList(wanted)} FROM (${plan.sql}\n) AS t${aliasesOf(plan.slots)}`;
       case "compute":
         return sql`SELECT ${this.#items(wanted, plan.values)} FROM ${input}`;
       case "generate": {
@@ -77,14 +75,14 @@ class PlanPrinter {
         return sql`${selectAll} USING SAMPLE ${plan.fraction * 100} PERCENT (bernoulli, ${plan.seed})`;
       case "distinct":
         if (needs[0]!.length === new Set(plan.keys).size) return narrowed(sql`SELECT DISTINCT * FROM ${input}`, wanted);
-        return sql`SELECT DISTINCT ON (${plan.keys.map(slotSql)}) ${selectList(wanted)} FROM ${input}`;
+        return sql`SELECT DISTINCT ON (${plan.keys.map(slotSql)}) ${slotList(wanted)} FROM ${input}`;
       case "aggregate":
         return narrowed(this.#aggregate(plan, input, keptValues(plan.values, isWanted)), wanted);
       case "broadcast":
       case "repartition":
         return selectAll;
       case "join":
-        return sql`SELECT ${selectList(wanted)} FROM ${this.#join(plan, needs)}`;
+        return sql`SELECT ${slotList(wanted)} FROM ${this.#join(plan, needs)}`;
       case "setOperation": {
         const positions = keptPositions(plan, isWanted);
         const sides = plan.sides.map((side) => {
@@ -128,17 +126,16 @@ class PlanPrinter {
   }
 
   /** A slot that is not one of `values` comes from the input. */
-  #items(slots: readonly Slot[], values: readonly Computed[]): Sql {
+  #items(slots: readonly Slot[], values: readonly Computed[]): readonly Sql[] {
     const exprs = new Map(values.map(({ slot, expr }) => [slot, expr]));
     const items = slots.map((slot) => {
       const expr = exprs.get(slot);
       return expr ? sql`${printExpr(expr, this.#options.timeZone)} AS ${slotSql(slot)}` : slotSql(slot);
     });
-    return listOf(items);
+    return selectList(items);
   }
 }
 
-const listOf = (items: readonly Sql[]): Sql => (items.length > 0 ? sql`${items}` : NO_COLUMNS);
-const selectList = (slots: readonly Slot[]): Sql => listOf(slots.map(slotSql));
+const slotList = (slots: readonly Slot[]): readonly Sql[] => selectList(slots.map(slotSql));
 const aliasesOf = (slots: readonly Slot[]): Sql => (slots.length > 0 ? sql`(${slots.map(slotSql)})` : sql``);
-const narrowed = (select: Sql, wanted: readonly Slot[]): Sql => sql`SELECT ${selectList(wanted)} FROM (${select})`;
+const narrowed = (select: Sql, wanted: readonly Slot[]): Sql => sql`SELECT ${slotList(wanted)} FROM (${select})`;

@@ -5,6 +5,7 @@ import {
   boundedDecimal,
   commonType,
   type Decimal,
+  isMoment,
   operandDecimal,
   sparkType,
   unify,
@@ -132,9 +133,8 @@ function arithmetic(rules: Arithmetic): SqlFunction {
 const kindOf = (type: DataType): string => (types.isNumeric(type) ? "number" : type.kind);
 
 function castOperands(args: readonly TypedExpr[], { isFractional }: Arithmetic): TypedExpr[] {
+  if (args.every(({ type }) => isMoment(type))) return unify(args, "Arithmetic");
   const known = args.map(({ type }) => sparkType(type));
-  const isTime = (type: DataType): boolean => type.kind === "date" || types.isTimestamp(type);
-  if (known.every(isTime)) return unify(args, "Arithmetic");
   const operands = args.map((arg, i) => {
     const [own, other] = [known[i]!, known[1 - i]!];
     if (other.kind === "date" && (own.kind === "integer" || own.kind === "null")) return castTo(arg, types.INT);

@@ -1,10 +1,9 @@
 import { inspect, type InspectOptionsStylized } from "node:util";
 import { FlashoverError } from "../errors.js";
+import { DOUBLE_DIGITS } from "../text-values/parse-number.js";
 
 const DECIMAL_TEXT = /^([+-]?)(?=\.?\d)(\d*)\.?(\d*)(?:e([+-]?\d{1,3}))?$/i;
 const SHORTEST_TEXT = /^-?(?:[1-9]\d*|0(?=\.))(?:\.\d*[1-9])?$/;
-/** Every decimal of up to this many digits is what its nearest double prints as. */
-export const DOUBLE_DIGITS = 15;
 /** The powers of ten that a double holds. */
 const EXACT_POWERS = Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
 

@@ -1,6 +1,7 @@
 import type { DuckDBType, DuckDBValue } from "@duckdb/node-api";
 import type { Vector } from "@duckdb/node-bindings";
 import { FlashoverError } from "../errors.js";
+import { DAY_MS } from "../time-zone.js";
 import { fromUnscaled } from "./decimal.js";
 import { type Bindings, decimalBytes } from "./load-bindings.js";
 import { readStrings } from "./read-strings.js";
@@ -9,7 +10,6 @@ import { dateOf } from "./timestamp.js";
 /** Whether a 64-bit integer is a `number` whenever that is exact, or always a `bigint`. */
 export type Integers = "number" | "bigint";
 
-const DAY_MS = 86_400_000;
 const MAX_DATE_MS = 8.64e15;
 
 /** The first `count` values of a vector, as plain JavaScript. */

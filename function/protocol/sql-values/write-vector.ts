@@ -1,6 +1,7 @@
 import type { DuckDBType } from "@duckdb/node-api";
 import type { Vector } from "@duckdb/node-bindings";
 import { FlashoverError } from "../errors.js";
+import { DAY_MS } from "../time-zone.js";
 import { type CopiedColumn, TAKEN_APART } from "./copy-columns.js";
 import { Decimal, toUnscaled } from "./decimal.js";
 import { preview } from "./exact-values.js";
@@ -8,7 +9,6 @@ import { type Bindings, decimalBytes } from "./load-bindings.js";
 import { MAX_INLINE_BYTES, STRING_BYTES } from "./read-strings.js";
 import { dateOf, type Moment, parseIso, toEpochMicros } from "./timestamp.js";
 
-const DAY_MS = 86_400_000;
 /** Cutting the time off would turn a local midnight east of Greenwich into the day before. */
 const NOT_A_DAY =
   "It is not midnight in UTC, so its day depends on the time zone. " +

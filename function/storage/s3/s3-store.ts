@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import { concatChunks } from "../concat-chunks.js";
 import { copyInto } from "../copy-into.js";
-import { bucketAndKey, childOf, nameOf } from "../location.js";
+import { bucketAndKey, childOf, isFolderStandIn, nameOf } from "../location.js";
 import type {
   FolderEntries,
   ListOptions,
@@ -209,5 +209,5 @@ export class S3Store implements ObjectStore {
 
 /** The S3 console and Hadoop stand an empty object in for a folder. */
 function isFolderMarker({ location, sizeBytes }: ObjectInfo): boolean {
-  return sizeBytes === 0 && (location.endsWith("/") || location.endsWith("_$folder$"));
+  return sizeBytes === 0 && (location.endsWith("/") || isFolderStandIn(location));
 }

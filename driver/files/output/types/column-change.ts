@@ -1,8 +1,9 @@
 import { type DataType, type Field, isNumeric, typeName } from "../../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../../function/protocol/errors.js";
-import { identifier, type Sql } from "../../../../function/protocol/sql-text.js";
+import { identifier } from "../../../../function/protocol/sql-text.js";
 import type { Location } from "../../../../function/storage/object-store.js";
 import { isMoment } from "../../../sql/coercion.js";
+import type { Operand } from "../../../sql/functions/operand.js";
 import { type Complaint, exactCast } from "../../convert-column.js";
 import type { InputFile } from "../../list-input.js";
 
@@ -10,13 +11,8 @@ import type { InputFile } from "../../list-input.js";
 export interface ColumnChange {
   /** The folder's spelling of its name. */
   readonly rename?: string;
-  readonly value?: ChangedValue;
-}
-
-/** An expression of the column. */
-export interface ChangedValue {
-  readonly sql: Sql;
-  readonly type: DataType;
+  /** An expression of the column. */
+  readonly value?: Operand;
 }
 
 /** By the column's name in the DataFrame. */
@@ -55,7 +51,7 @@ export interface Destination {
 }
 
 /** A column that is not nested, as the folder's type. A value that would change fails the job. */
-export function checkedCast({ folder, timeZone }: Destination, { name, type }: Field, to: DataType): ChangedValue {
+export function checkedCast({ folder, timeZone }: Destination, { name, type }: Field, to: DataType): Operand {
   return { sql: exactCast({ sql: identifier(name), type }, to, timeZone, cannotHold(folder, name, to)), type: to };
 }
 

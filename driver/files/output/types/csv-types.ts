@@ -5,6 +5,7 @@ import { identifier, sql } from "../../../../function/protocol/sql-text.js";
 import type { Location } from "../../../../function/storage/object-store.js";
 import type { Engine, Job } from "../../../engine.js";
 import { waitAs } from "../../../jobs/waiting-job.js";
+import type { Operand } from "../../../sql/functions/operand.js";
 import { failUnless } from "../../convert-column.js";
 import type { InputFile } from "../../list-input.js";
 import { isJobFile } from "../../listing/job-files.js";
@@ -15,7 +16,6 @@ import {
   kindOfText,
   kindOfType,
   typeClash,
-  type ChangedValue,
   type ColumnChange,
   type Destination,
   type TextKind,
@@ -79,7 +79,7 @@ export function csvTypes(
   };
 }
 
-function fitValue(destination: Destination, field: Field, inFolder: DataType): ChangedValue | undefined {
+function fitValue(destination: Destination, field: Field, inFolder: DataType): Operand | undefined {
   const { folder } = destination;
   const [own, kind] = [kindOfType(field.type), kindOfType(inFolder)];
   if (kind === "text" || kind === own || (kind === "timestamp" && own === "date")) return undefined;

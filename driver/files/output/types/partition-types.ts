@@ -7,6 +7,7 @@ import { instantAt } from "../../../../function/protocol/time-zone.js";
 import { parentOf } from "../../../../function/storage/location.js";
 import type { Location } from "../../../../function/storage/object-store.js";
 import { sparkType } from "../../../sql/coercion.js";
+import type { Operand } from "../../../sql/functions/operand.js";
 import { canCast } from "../../convert-column.js";
 import { partitionType } from "../../hive-partitions.js";
 import { partitionOf } from "../folder-content.js";
@@ -15,7 +16,6 @@ import {
   kindOfText,
   kindOfType,
   typeClash,
-  type ChangedValue,
   type ColumnChange,
   type ColumnChanges,
   type Destination,
@@ -44,7 +44,7 @@ export function fitPartitions(
   return new Map(changes);
 }
 
-function fitValue(destination: Destination, field: Field, values: ReadonlySet<string>): ChangedValue | undefined {
+function fitValue(destination: Destination, field: Field, values: ReadonlySet<string>): Operand | undefined {
   const [own, type] = [field.type, partitionType(values)];
   if (own.kind === "timestamp" && type.kind === "timestamp" && [...values].every((text) => text.endsWith("+00"))) {
     return { sql: utcFolderName({ sql: identifier(field.name), type: own }), type: STRING };
