@@ -143,11 +143,13 @@ export type Numeric<Operands> = Column<string, number | NullIf<TypeOf<Operands>>
 
 // The signature of each function under `F`, from its entry in the registry.
 
+type Variable = Column<string, unknown, never>;
+
 interface Accepted {
   column: ColumnOrName;
   columnOrNumber: ColumnOrName | number;
   value: ColumnOrValue;
-  lambda: (item: Column<string, unknown, never>) => ColumnOrValue;
+  lambda: (...values: [Variable, Variable, Variable]) => ColumnOrValue;
   integer: number;
   text: string;
   flag: boolean;
@@ -173,7 +175,7 @@ type AsColumn<F extends Form, A> = F extends "column" | "columnOrNumber"
   ? A extends string
     ? Column<LastPart<A>, ValueOf<A>, A>
     : A
-  : A extends (item: never) => infer Body
+  : A extends (...values: never[]) => infer Body
     ? Body
     : A;
 

@@ -77,7 +77,7 @@ function toArguments(name: string, entry: SqlFunction, given: readonly unknown[]
   return entry.rewrite?.(args) ?? args;
 }
 
-function toArgument(name: string, { form, check }: Parameter, value: unknown): Expr {
+function toArgument(name: string, { form, check, passes }: Parameter, value: unknown): Expr {
   if (form === "column" || form === "columnOrNumber") {
     return typeof value === "number" ? literal(value) : toColumn(value as ColumnOrName);
   }
@@ -85,12 +85,13 @@ function toArgument(name: string, { form, check }: Parameter, value: unknown): E
     check?.(name, value);
     return toValue(value as ColumnOrValue);
   }
-  if (typeof value !== "function" || value.length > 1)
-    throw invalidArgument(name, "a function of one item, without its index", value);
-  const item = new Column({ kind: "variable" });
+  if (typeof value !== "function") throw invalidArgument(name, "a function here", value);
+  const variables = Array.from({ length: Math.max(passes!.least, value.length) }, (_, i) => {
+    return new Column({ kind: "variable", name: "xyz"[i] ?? `x${i}` });
+  });
   return frozen({
     kind: "lambda",
-    variable: item.expr,
-    body: toValue((value as (item: Column) => ColumnOrValue)(item)),
+    variables: variables.map((variable) => variable.expr),
+    body: toValue((value as (...variables: Column[]) => ColumnOrValue)(...variables)),
   });
 }

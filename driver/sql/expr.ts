@@ -6,22 +6,46 @@ import type { Plan } from "./plan.js";
  * An expression as the user wrote it: frozen data, in which names have not been looked up and nothing has a type yet.
  * A Column holds one, and the analyser turns it into a `TypedExpr`. One node may be an argument of many.
  */
-export type Expr =
-  /** A column, a path into one, or a star. With an `owner`, it is that plan's column and no other of its name. */
-  | { readonly kind: "column"; readonly name: string; readonly owner?: Plan }
-  | { readonly kind: "literal"; readonly type: DataType; readonly value: Constant; readonly label: string }
-  /** One expression in DuckDB's dialect. */
-  | { readonly kind: "text"; readonly text: string }
-  /** `name` is a key of the function registry. */
-  | { readonly kind: "call"; readonly name: string; readonly args: readonly Expr[] }
-  | { readonly kind: "udf"; readonly udf: UdfDefinition; readonly args: readonly Expr[] }
-  | { readonly kind: "cast"; readonly of: Expr; readonly type: DataType; readonly orNull: boolean }
-  | { readonly kind: "window"; readonly of: Expr; readonly window: WindowDefinition }
-  /** A function of an array's item. `variable` is the node that stands for the item in `body`. */
-  | { readonly kind: "lambda"; readonly variable: Expr; readonly body: Expr }
-  | { readonly kind: "variable" }
-  | { readonly kind: "alias"; readonly of: Expr; readonly names: readonly string[] }
-  | { readonly kind: "sort"; readonly of: Expr; readonly direction: Direction };
+export type Expr = { readonly at?: Place } &
+  /**
+   * A column, a path into one, or a star, which may leave out some names. With an `owner`, it is that plan's column and no
+   * other of its name.
+   */
+  (
+    | { readonly kind: "column"; readonly name: string; readonly owner?: Plan; readonly except?: readonly Expr[] }
+    | { readonly kind: "literal"; readonly type: DataType; readonly value: Constant; readonly label: string }
+    /** One expression as SQL text, in the context's dialect. */
+    | { readonly kind: "text"; readonly text: string }
+    /** `name` is a key of the function registry. */
+    | ({ readonly kind: "call"; readonly name: string; readonly args: readonly Expr[] } & CallClauses)
+    | { readonly kind: "udf"; readonly udf: UdfDefinition; readonly args: readonly Expr[] }
+    | { readonly kind: "cast"; readonly of: Expr; readonly type: DataType; readonly orNull: boolean }
+    | { readonly kind: "window"; readonly of: Expr; readonly window: WindowDefinition }
+    /** A function of an array's item, say. `variables` are the nodes that stand for its parameters in `body`. */
+    | { readonly kind: "lambda"; readonly variables: readonly Expr[]; readonly body: Expr }
+    | { readonly kind: "variable"; readonly name: string }
+    | { readonly kind: "alias"; readonly of: Expr; readonly names: readonly string[] }
+    | { readonly kind: "sort"; readonly of: Expr; readonly direction: Direction }
+  );
+
+/** Where something stands in the user's SQL text. */
+export interface Place {
+  readonly text: string;
+  readonly offset: number;
+}
+
+/** What SQL can write around the arguments of an aggregate, a window function or a generator. */
+export interface CallClauses {
+  readonly isDistinct?: boolean;
+  /** `FILTER (WHERE ...)`. */
+  readonly filter?: Expr;
+  /** `WITHIN GROUP (ORDER BY ...)`. */
+  readonly orderBy?: readonly Expr[];
+  /** `IGNORE NULLS`, or if it is false, `RESPECT NULLS`. */
+  readonly ignoresNulls?: boolean;
+  /** `LATERAL VIEW OUTER`. */
+  readonly isOuter?: boolean;
+}
 
 export type ExprOf<Kind extends Expr["kind"]> = Extract<Expr, { kind: Kind }>;
 
@@ -65,6 +89,7 @@ export function partsOf(expr: Expr): readonly Expr[] {
     case "variable":
       return [];
     case "call":
+      return [...expr.args, ...(expr.orderBy ?? []), ...(expr.filter ? [expr.filter] : [])];
     case "udf":
       return expr.args;
     case "window":

@@ -18,16 +18,16 @@ export function labelOf(root: Expr): string {
         return expr.text;
       case "call": {
         const [fn, args] = [functionNamed(expr.name), expr.args.map(label)];
-        return fn.label?.(args) ?? `${fn.name}(${args.join(", ")})`;
+        return fn.label?.(args) ?? `${fn.name}(${expr.isDistinct ? "DISTINCT " : ""}${args.join(", ")})`;
       }
       case "udf":
         return `${expr.udf.name}(${expr.args.map(label).join(", ")})`;
       case "window":
         return `${label(expr.of)} OVER (...)`;
       case "lambda":
-        return `x -> ${label(expr.body)}`;
+        return `${expr.variables.map(label).join(", ")} -> ${label(expr.body)}`;
       case "variable":
-        return "x";
+        return expr.name;
       case "alias":
         return expr.names[0]!;
       case "cast":

@@ -28,13 +28,14 @@ export type TypedExpr = TypedNode & Traits;
 export type TypedNode = { readonly type: DataType; readonly args: readonly TypedExpr[] } & (
   | { readonly kind: "slot"; readonly slot: Slot }
   | { readonly kind: "constant"; readonly value: Constant }
-  | { readonly kind: "call"; readonly fn: SqlFunction }
+  | { readonly kind: "call"; readonly fn: SqlFunction; readonly clauses?: Clauses }
   | { readonly kind: "udf"; readonly udf: Udf }
   | { readonly kind: "cast"; readonly how: CastKind }
   /** The first `arity` arguments are the function's, then come the partition keys, and last one for each of `order`. */
   | {
       readonly kind: "window";
       readonly fn: SqlFunction | Sql;
+      readonly clauses?: Clauses;
       readonly arity: number;
       readonly order: readonly Direction[];
       readonly frame: Frame | undefined;
@@ -44,11 +45,20 @@ export type TypedNode = { readonly type: DataType; readonly args: readonly Typed
       readonly does: Partial<Behaviour>;
     }
   /** Its one argument is its body. */
-  | { readonly kind: "lambda"; readonly variable: Slot }
+  | { readonly kind: "lambda"; readonly variables: readonly Slot[] }
   | { readonly kind: "variable"; readonly variable: Slot }
   /** SQL in DuckDB's dialect. The arguments are the slots that it names. */
   | { readonly kind: "text"; readonly sql: Sql; readonly does: Partial<Behaviour>; readonly views: readonly ViewRead[] }
 );
+
+/** After a call's own arguments comes one for each of `order`, and last the condition, if it `hasFilter`. */
+export interface Clauses {
+  readonly isDistinct: boolean;
+  readonly order: readonly Direction[];
+  readonly hasFilter: boolean;
+  /** The generator gives a row of nulls where it would give none. */
+  readonly isOuter: boolean;
+}
 
 /**
  * A cast that the user did not write is `implicit`. It never rounds text to fit a decimal, and pairs the fields of
@@ -158,8 +168,15 @@ export function slotsIn(exprs: readonly TypedExpr[]): Slot[] {
 export function sameExpr(a: TypedExpr, b: TypedExpr): boolean {
   if (a === b) return true;
   const isAlike = a.size === b.size && a.kind === b.kind && identityOf(a) === identityOf(b);
-  return isAlike && a.args.length === b.args.length && a.args.every((arg, i) => sameExpr(arg, b.args[i]!));
+  return (
+    isAlike &&
+    clausesOf(a) === clausesOf(b) &&
+    a.args.length === b.args.length &&
+    a.args.every((arg, i) => sameExpr(arg, b.args[i]!))
+  );
 }
+
+const clausesOf = (expr: TypedExpr): string => JSON.stringify(expr.kind === "call" && expr.clauses);
 
 /** What tells a node from others of its kind, apart from its arguments. */
 function identityOf(expr: TypedExpr): unknown {

@@ -1,9 +1,11 @@
 import type { DuckDBInstance } from "@duckdb/node-api";
 import { sql, stringLiteral } from "../protocol/sql-text.js";
 import { loadBindings } from "../protocol/sql-values/load-bindings.js";
+import { declareKernels } from "./kernels/declare-kernels.js";
 import { SqlSession } from "./sql-session.js";
 
 export { SqlSession };
+export type { KernelName } from "./kernels/declare-kernels.js";
 export type DuckDbApi = typeof import("@duckdb/node-api");
 
 const SETTINGS = {
@@ -38,6 +40,7 @@ export async function createDatabase(
   const database = await DuckDBInstance.create(":memory:", { ...SETTINGS, ...settings });
   const connection = await database.connect();
   await connection.run(sql`SET GLOBAL TimeZone = ${stringLiteral(timeZone)}`);
+  await declareKernels(connection);
   connection.closeSync();
   return database;
 }

@@ -4,9 +4,9 @@ import type { DataType } from "../protocol/data-type.js";
 import { FlashoverError } from "../protocol/errors.js";
 import type { ParcelRef } from "../protocol/parcel.js";
 import { copyColumn } from "../protocol/sql-values/copy-columns.js";
-import { declareUdf, type UdfBody, type UdfSignature } from "../protocol/sql-values/declare-udf.js";
+import { declareUdf, readArguments, type UdfBody, type UdfSignature } from "../protocol/sql-values/declare-udf.js";
 import { type Bindings, loadBindings } from "../protocol/sql-values/load-bindings.js";
-import { type Integers, readVector } from "../protocol/sql-values/read-vector.js";
+import type { Integers } from "../protocol/sql-values/read-vector.js";
 import { writeVector } from "../protocol/sql-values/write-vector.js";
 import type { OperatorPass, Task } from "../task.js";
 
@@ -72,14 +72,9 @@ function vectorise(
   returnType: DataType,
   { integers, timeZone, pass }: UdfOptions,
 ): UdfBody {
-  const { api, native } = bindings;
   return (input, output, outputType) => {
-    const rows = native.data_chunk_get_size(input);
-    const columns = Array.from({ length: native.data_chunk_get_column_count(input) }, (_, i) => {
-      const vector = native.data_chunk_get_vector(input, i);
-      const type = api.DuckDBLogicalType.create(native.vector_get_column_type(vector)).asType();
-      return readVector(bindings, vector, type, rows, integers);
-    });
+    const rows = bindings.native.data_chunk_get_size(input);
+    const columns = readArguments(bindings, input, integers);
     const results = pass.run(rows, () =>
       Array.from({ length: rows }, (_, row) => refusePromise(run(...columns.map((column) => column[row])))),
     );

@@ -1,8 +1,8 @@
-import { STRING, typeName, type TypeOfKind } from "../../../function/protocol/data-type.js";
+import { type DataType, STRING, typeName, type TypeOfKind } from "../../../function/protocol/data-type.js";
 import { checkedCast } from "../coercion.js";
 import { readFragment, type Fragment } from "../duckdb/read-text.js";
 import { ASCENDING, type Expr, type ExprOf, nodesIn } from "../expr.js";
-import { call, functionNamed, typedCall } from "../functions/registry.js";
+import { call, coerceArgument, functionNamed, parameterAt, typedCall } from "../functions/registry.js";
 import { labelOf } from "../label.js";
 import type { Plan } from "../plan.js";
 import { invalidQuery } from "../refusals.js";
@@ -136,21 +136,29 @@ export class Scope {
   }
 
   #typedCall(expr: ExprOf<"call">): TypedExpr {
-    const [written, args] = [flattened(expr), [] as TypedExpr[]];
-    for (const arg of written)
-      args.push(arg.kind === "lambda" ? this.#resolveLambda(arg, args[0]!) : this.resolve(arg));
-    const fn = functionNamed(expr.name);
-    return typedCall(fn, args, fn.name === "struct" ? written.map((arg) => this.#givenName(arg)) : []);
+    const [fn, written, args] = [functionNamed(expr.name), flattened(expr), [] as TypedExpr[]];
+    for (const arg of written) {
+      const passes = parameterAt(fn, args.length)?.passes;
+      const earlier = (): TypedExpr[] => args.map((each, i) => coerceArgument(fn, i, each));
+      args.push(passes ? this.#resolveLambda(arg, passes.types(earlier())) : this.resolve(arg));
+    }
+    return typedCall(
+      fn,
+      args,
+      written.map((arg) => this.#givenName(arg)),
+    );
   }
 
-  #resolveLambda({ variable: node, body }: ExprOf<"lambda">, array: TypedExpr): TypedExpr {
-    if (array.type.kind !== "array")
-      throw invalidQuery(`A function of items needs an array, but has a ${typeName(array.type)}.`);
-    const variable = newSlot("item", array.type.item);
-    this.#resolved.set(node, typed({ kind: "variable", variable, type: variable.type, args: [] }));
+  #resolveLambda(lambda: Expr, types: readonly DataType[]): TypedExpr {
+    const { variables: nodes, body } = lambda as ExprOf<"lambda">;
+    const variables = nodes.map((node, i) => {
+      const variable = newSlot("item", types[i]!);
+      this.#resolved.set(node, typed({ kind: "variable", variable, type: variable.type, args: [] }));
+      return variable;
+    });
     const result = this.resolve(body);
-    this.#resolved.delete(node);
-    return typed({ kind: "lambda", variable, type: result.type, args: [result] });
+    for (const node of nodes) this.#resolved.delete(node);
+    return typed({ kind: "lambda", variables, type: result.type, args: [result] });
   }
 
   #resolveWindow({ of, window: { partitionBy, orderBy, frame } }: ExprOf<"window">): TypedExpr {

@@ -1,64 +1,114 @@
 import { type DataType, typeSql } from "../../../function/protocol/data-type.js";
-import { identifier, sql, type Sql, stringLiteral, trustedSql } from "../../../function/protocol/sql-text.js";
+import { identifier, joinSql, sql, type Sql, stringLiteral, trustedSql } from "../../../function/protocol/sql-text.js";
 import type { Constant } from "../constant.js";
 import type { Direction, Frame } from "../expr.js";
 import { castSql } from "../functions/cast.js";
-import type { SqlFunction } from "../functions/define.js";
+import type { Call, SqlFunction } from "../functions/define.js";
 import { once, type Operand } from "../functions/operand.js";
 import { isVolatile, type Slot, type TypedExpr, type TypedExprOf } from "../typed-expr.js";
 
 export const slotSql = (slot: Slot): Sql => identifier(slot.key);
 
-/** DuckDB's form of an expression. `timeZone` is the context's. */
-export function printExpr(expr: TypedExpr, timeZone: string): Operand {
-  const args = expr.kind === "text" ? [] : expr.args.map((arg) => printExpr(arg, timeZone));
-  const constant = expr.kind === "constant" ? expr.value : undefined;
-  return { sql: printNode(expr, args, timeZone), type: expr.type, constant, isVolatile: isVolatile(expr) };
+export interface ExprContext {
+  /** The context's. */
+  readonly timeZone: string;
+  /** What stands in the place of some parameters of lambdas. */
+  readonly bound?: ReadonlyMap<Slot, Sql>;
 }
 
-function printNode(expr: TypedExpr, args: readonly Operand[], timeZone: string): Sql {
+/** DuckDB's form of an expression. */
+export function printExpr(expr: TypedExpr, context: ExprContext): Operand {
+  const traits = { type: expr.type, isVolatile: isVolatile(expr) };
+  if (expr.kind === "lambda") return { ...traits, ...printLambda(expr, context) };
+  const args = expr.kind === "text" ? [] : expr.args.map((arg) => printExpr(arg, context));
+  return {
+    ...traits,
+    sql: printNode(expr, args, context),
+    constant: expr.kind === "constant" ? expr.value : undefined,
+  };
+}
+
+function printLambda(
+  { variables, args }: TypedExprOf<"lambda">,
+  context: ExprContext,
+): Pick<Operand, "sql" | "lambda"> {
+  const names = variables.map(slotSql);
+  const body = printExpr(args[0]!, context).sql;
+  function apply(...values: readonly Sql[]): Sql {
+    if (names.every((name, i) => name === values[i])) return body;
+    const bound = new Map([...(context.bound ?? []), ...variables.map((slot, i) => [slot, values[i]!] as const)]);
+    return printExpr(args[0]!, { ...context, bound }).sql;
+  }
+  return { sql: sql`lambda ${names}: ${body}`, lambda: { names, apply } };
+}
+
+function printNode(expr: Exclude<TypedExpr, { kind: "lambda" }>, args: readonly Operand[], context: ExprContext): Sql {
+  const { timeZone } = context;
   switch (expr.kind) {
     case "slot":
       return slotSql(expr.slot);
     case "constant":
       return constantSql(expr.value, expr.type);
     case "call":
-      return printCall(expr.fn, args, expr.type, sql``, timeZone);
+      return printCall(expr, expr.fn, args, sql``, timeZone);
     case "udf":
       return sql`${identifier(expr.udf.name)}(${args})`;
     case "cast":
       return castSql(args[0]!, expr.type, { how: expr.how, timeZone });
     case "window": {
-      const over = overClause(expr, args.slice(expr.arity));
-      const { fn, arity, type } = expr;
-      return typeof fn === "string" ? sql`(${fn} ${over})` : printCall(fn, args.slice(0, arity), type, over, timeZone);
+      const { fn, arity } = expr;
+      const over = overClause(expr, args.slice(arity));
+      return typeof fn === "string" ? sql`(${fn} ${over})` : printCall(expr, fn, args.slice(0, arity), over, timeZone);
     }
-    case "lambda":
-      return sql`lambda ${slotSql(expr.variable)}: ${args}`;
     case "variable":
-      return slotSql(expr.variable);
+      return context.bound?.get(expr.variable) ?? slotSql(expr.variable);
     case "text":
       return sql`(${expr.sql})`;
   }
 }
 
 /** The cast makes DuckDB's type the one that the analyser promised. Where it is that already, DuckDB drops the cast. */
-function printCall(fn: SqlFunction, args: readonly Operand[], type: DataType, over: Sql, timeZone: string): Sql {
-  const cast = (value: Operand, to: DataType): Operand => ({
-    sql: castSql(value, to, { how: "implicit", timeZone }),
-    type: to,
-  });
-  const build = (operands: readonly Operand[]): Sql => fn.sql(operands, { type, over, timeZone, cast });
-  const text = fn.repeats ? once(args, build) : build(args);
+function printCall(
+  { type, clauses }: TypedExprOf<"call" | "window">,
+  fn: SqlFunction,
+  all: readonly Operand[],
+  over: Sql,
+  timeZone: string,
+): Sql {
+  const args = [...all];
+  const filter = clauses?.hasFilter ? args.pop()!.sql : undefined;
+  const order = clauses?.order ?? [];
+  const sortKeys = args.splice(args.length - order.length).map((key, i) => sql`${key} ${directionSql(order[i]!)}`);
+  const isDistinct = clauses?.isDistinct ?? false;
+  const call: Call = {
+    type,
+    over,
+    timeZone,
+    isDistinct,
+    cast: (value, to) => ({ sql: castSql(value, to, { how: "implicit", timeZone }), type: to }),
+    aggregate(name, operands, options = {}) {
+      const conditions = [filter, options.where].filter((condition) => condition !== undefined);
+      const where = conditions.length > 0 ? sql` FILTER (WHERE ${joinSql(conditions, sql` AND `)})` : sql``;
+      const distinct = isDistinct || options.isDistinct ? sql`DISTINCT ` : sql``;
+      return sql`${name}(${distinct}${operands}${clause(sql` ORDER BY`, sortKeys)})${where} ${over}`;
+    },
+  };
+  const made = fn.repeats ? once(args, (operands) => fn.sql(operands, call)) : fn.sql(args, call);
+  const text = fn.kind === "generator" ? rowsOf(made, fn.isOuter === true || clauses?.isOuter === true) : made;
   return type.kind === "boolean" || type.kind === "null" ? text : sql`CAST(${text} AS ${typeSql(type)})`;
 }
+
+function rowsOf(list: Sql, isOuter: boolean): Sql {
+  return sql`unnest(${isOuter ? sql`list_resize(coalesce(${list}, []), greatest(len(${list}), 1))` : list})`;
+}
+
+const clause = (keyword: Sql, items: readonly Sql[]): Sql => (items.length > 0 ? sql`${keyword} ${items}` : sql``);
 
 function overClause({ order, frame }: TypedExprOf<"window">, keys: readonly Operand[]): Sql {
   // DuckDB would take a bare number for a position.
   const spelled = keys.map((key) => (key.constant === undefined ? key.sql : sql`CAST(${key} AS ${typeSql(key.type)})`));
   const partitionKeys = spelled.slice(0, keys.length - order.length);
   const sortKeys = order.map((direction, i) => sql`${spelled[partitionKeys.length + i]!} ${directionSql(direction)}`);
-  const clause = (keyword: Sql, items: readonly Sql[]): Sql => (items.length > 0 ? sql`${keyword} ${items}` : sql``);
   return sql`OVER (${clause(sql`PARTITION BY`, partitionKeys)} ${clause(sql`ORDER BY`, sortKeys)} ${frameSql(frame)})`;
 }
 

@@ -66,7 +66,7 @@ class PlanPrinter {
         return narrowed(sql`SELECT ${this.#items(all, plan.values)} FROM ${input}`, wanted);
       }
       case "filter":
-        return sql`${selectAll} WHERE ${printExpr(plan.condition, this.#options.timeZone)}`;
+        return sql`${selectAll} WHERE ${printExpr(plan.condition, this.#options)}`;
       case "sort":
         return sql`${selectAll} ORDER BY ${plan.keys.map((key) => sql`${slotSql(key.slot)} ${directionSql(key.direction)}`)}`;
       case "limit":
@@ -122,7 +122,7 @@ class PlanPrinter {
     const leftSelect = this.#node(left.plan, ofLeft!);
     const rightTable = { plan: right.plan, slots: right.slots.filter((slot) => isNeeded.has(slot)) };
     return sql`(${leftSelect}) AS l ${trustedSql(type.toUpperCase())} JOIN (${this.table(rightTable, (_, i) => slotSql(renamed[i]!))}) AS r
-      ON ${printExpr(condition, this.#options.timeZone)}`;
+      ON ${printExpr(condition, this.#options)}`;
   }
 
   /** A slot that is not one of `values` comes from the input. */
@@ -130,7 +130,7 @@ class PlanPrinter {
     const exprs = new Map(values.map(({ slot, expr }) => [slot, expr]));
     const items = slots.map((slot) => {
       const expr = exprs.get(slot);
-      return expr ? sql`${printExpr(expr, this.#options.timeZone)} AS ${slotSql(slot)}` : slotSql(slot);
+      return expr ? sql`${printExpr(expr, this.#options)} AS ${slotSql(slot)}` : slotSql(slot);
     });
     return selectList(items);
   }

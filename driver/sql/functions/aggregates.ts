@@ -18,7 +18,7 @@ import {
   type OfTwoColumns,
   type SqlFunction,
 } from "./define.js";
-import { ITEM, type Operand } from "./operand.js";
+import { ITEM } from "./operand.js";
 import {
   AMOUNT,
   ANY,
@@ -41,54 +41,48 @@ const A_TOTAL = result("number", ([x]) => totalType(x!.type));
 const distinctLabel = (name: string) => (args: readonly string[]) => `${name}(DISTINCT ${args.join(", ")})`;
 
 const statistic = (name: string, duckDbName: Sql): OfColumn<"number", "maybe"> =>
-  aggregate({ name, takes: [DOUBLE], returns: A_DOUBLE, sql: ([x], { over }) => sql`${duckDbName}(${x}) ${over}` });
+  aggregate({ name, takes: [DOUBLE], returns: A_DOUBLE, sql: ([x], { aggregate }) => aggregate(duckDbName, [x]) });
 
 const pairStatistic = (name: Sql): OfTwoColumns<"number", "maybe"> =>
   aggregate({
     name,
     takes: [DOUBLE, DOUBLE],
     returns: A_DOUBLE,
-    sql: (args, { over }) => sql`${name}(${args}) ${over}`,
+    sql: (args, { aggregate }) => aggregate(name, args),
   });
 
 const extreme = (name: Sql): OfColumn<"first", "maybe"> =>
-  aggregate({ name, takes: [ANY], returns: AS_FIRST, sql: ([x], { over }) => sql`${name}(${x}) ${over}` });
+  aggregate({ name, takes: [ANY], returns: AS_FIRST, sql: ([x], { aggregate }) => aggregate(name, [x]) });
 
 const extremeBy = (name: string, duckDbName: Sql): OfTwoColumns<"first", "maybe"> =>
   aggregate({
     name,
     takes: [ANY, ANY],
     returns: AS_FIRST,
-    sql: (args, { over }) => sql`${duckDbName}(${args}) ${over}`,
+    sql: (args, { aggregate }) => aggregate(duckDbName, args),
   });
 
 const connective = (name: Sql): OfColumn<"boolean", "maybe"> =>
-  aggregate({ name, takes: [BOOLEAN], returns: A_BOOLEAN, sql: ([x], { over }) => sql`${name}(${x}) ${over}` });
+  aggregate({ name, takes: [BOOLEAN], returns: A_BOOLEAN, sql: ([x], { aggregate }) => aggregate(name, [x]) });
 
-/** `skipping` is the form outside a window that passes over nulls. */
-const atEnd = (
-  name: Sql,
-  skipping: (x: Operand) => Sql,
-): OfColumn<"first", "maybe", [Parameter<"flag", "defaulted">]> =>
+const atEnd = (name: Sql): OfColumn<"first", "maybe", [Parameter<"flag", "defaulted">]> =>
   aggregate({
     name,
     takes: [ANY, defaulted(flag("ignoreNulls"), false)],
     returns: AS_FIRST,
     label: ([x]) => `${name}(${x})`,
-    sql([x, { constant: ignoresNulls }], { over }) {
-      if (over) return sql`${name}_value(${x} ${ignoresNulls ? sql`IGNORE NULLS` : sql``}) ${over}`;
-      return ignoresNulls ? skipping(x) : sql`${name}(${x})`;
-    },
+    sql: ([x, { constant: ignoresNulls }], { aggregate }) =>
+      aggregate(name, [x], { where: ignoresNulls ? sql`${x} IS NOT NULL` : undefined }),
   });
 
-const collecting = (name: string, modifier: Sql): OfColumn<"listOfFirst", "never"> =>
+const collecting = (name: string, isDistinct: boolean): OfColumn<"listOfFirst", "never"> =>
   aggregate({
     name,
     takes: [ANY],
     returns: result("listOfFirst", ([x]) => arrayOf(x!.type)),
     nulls: "never",
-    sql: ([x], { over }) =>
-      sql`coalesce(list_filter(list(${modifier} ${x}) ${over}, lambda ${ITEM}: ${ITEM} IS NOT NULL), [])`,
+    sql: ([x], { aggregate }) =>
+      sql`coalesce(list_filter(${aggregate(sql`list`, [x], { isDistinct })}, lambda ${ITEM}: ${ITEM} IS NOT NULL), [])`,
   });
 
 const quantile = (
@@ -100,9 +94,9 @@ const quantile = (
     name,
     takes: [of, FRACTIONS],
     returns: result("numberOrList", ([x, at]) => (at!.type.kind === "array" ? arrayOf(x!.type) : x!.type)),
-    sql([x, { constant: at }], { over }) {
+    sql([x, { constant: at }], { aggregate }) {
       const fractions = typeof at === "number" ? sql`${at}` : sql`[${(at as number[]).map((each) => sql`${each}`)}]`;
-      return sql`${duckDbName}(${x}, ${fractions}) ${over}`;
+      return aggregate(duckDbName, [x, fractions]);
     },
   });
 
@@ -110,11 +104,14 @@ const avg = aggregate({
   name: "avg",
   takes: [AMOUNT],
   returns: result("number", ([x]) => meanType(x!.type)),
-  sql([x], { over, type }) {
-    if (type.kind !== "decimal") return sql`avg(${x}) ${over}`;
-    const total = { sql: sql`CAST(sum(${x}) ${over} AS ${typeSql(totalType(x.type))})`, type: totalType(x.type) };
+  sql([x], { aggregate, type }) {
+    if (type.kind !== "decimal") return aggregate(sql`avg`, [x]);
+    const total = {
+      sql: sql`CAST(${aggregate(sql`sum`, [x])} AS ${typeSql(totalType(x.type))})`,
+      type: totalType(x.type),
+    };
     // No table has 10^15 rows.
-    const rows = { sql: sql`CAST(nullif(count(${x}) ${over}, 0) AS DECIMAL(15,0))`, type: decimalOf(15, 0) };
+    const rows = { sql: sql`CAST(nullif(${aggregate(sql`count`, [x])}, 0) AS DECIMAL(15,0))`, type: decimalOf(15, 0) };
     return divideDecimals(total, rows, type);
   },
 });
@@ -127,7 +124,7 @@ export const AGGREGATES = {
     returns: A_BIGINT,
     nulls: "never",
     rewrite: ([x]) => [!x || (x.kind === "column" && x.name === "*") ? literal(1) : x],
-    sql: ([x], { over }) => sql`count(${x!.constant == null ? x! : sql`*`}) ${over}`,
+    sql: ([x], { aggregate, isDistinct }) => aggregate(sql`count`, [x!.constant == null || isDistinct ? x! : sql`*`]),
   }),
 
   /** Leaves out rows in which any of the columns is null. */
@@ -137,12 +134,13 @@ export const AGGREGATES = {
     returns: A_BIGINT,
     nulls: "never",
     label: distinctLabel("count"),
-    sql(args, { over }) {
+    sql(args, { aggregate }) {
       const present = joinSql(
         args.map((arg) => sql`${arg} IS NOT NULL`),
         sql` AND `,
       );
-      return sql`count(DISTINCT ${args.length === 1 ? args[0] : sql`CASE WHEN ${present} THEN row(${args}) END`}) ${over}`;
+      const counted = args.length === 1 ? args[0] : sql`CASE WHEN ${present} THEN row(${args}) END`;
+      return aggregate(sql`count`, [counted], { isDistinct: true });
     },
   }),
 
@@ -152,7 +150,7 @@ export const AGGREGATES = {
     takes: [ANY],
     returns: A_BIGINT,
     nulls: "never",
-    sql: ([x], { over }) => sql`count(DISTINCT ${x}) ${over}`,
+    sql: ([x], { aggregate }) => aggregate(sql`count`, [x], { isDistinct: true }),
   }),
 
   countIf: aggregate({
@@ -160,18 +158,23 @@ export const AGGREGATES = {
     takes: [BOOLEAN],
     returns: A_BIGINT,
     nulls: "never",
-    sql: ([x], { over }) => sql`count(CASE WHEN ${x} THEN 1 END) ${over}`,
+    sql: ([x], { aggregate }) => aggregate(sql`count`, [sql`CASE WHEN ${x} THEN 1 END`]),
   }),
 
   /** A sum of integers is a bigint, and one of decimals has ten more digits than they do. Past that, it fails. */
-  sum: aggregate({ name: "sum", takes: [AMOUNT], returns: A_TOTAL, sql: ([x], { over }) => sql`sum(${x}) ${over}` }),
+  sum: aggregate({
+    name: "sum",
+    takes: [AMOUNT],
+    returns: A_TOTAL,
+    sql: ([x], { aggregate }) => aggregate(sql`sum`, [x]),
+  }),
 
   sumDistinct: aggregate({
     name: "sum",
     takes: [AMOUNT],
     returns: A_TOTAL,
     label: distinctLabel("sum"),
-    sql: ([x], { over }) => sql`sum(DISTINCT ${x}) ${over}`,
+    sql: ([x], { aggregate }) => aggregate(sql`sum`, [x], { isDistinct: true }),
   }),
 
   /** The mean of decimals is exact to four more places than they have. */
@@ -202,12 +205,12 @@ export const AGGREGATES = {
   percentileApprox: quantile("percentile_approx", NUMBER, sql`quantile_disc`),
 
   /** With `true`, it skips nulls. In a group, which row is first is a matter of chance. Over an ordered window it is not. */
-  first: atEnd(sql`first`, (x) => sql`any_value(${x})`),
-  last: atEnd(sql`last`, (x) => sql`last(${x}) FILTER (WHERE ${x} IS NOT NULL)`),
+  first: atEnd(sql`first`),
+  last: atEnd(sql`last`),
 
   /** The values that are not null. With none, it is empty rather than null. */
-  collectList: collecting("collect_list", sql``),
-  collectSet: collecting("collect_set", sql`DISTINCT`),
+  collectList: collecting("collect_list", false),
+  collectSet: collecting("collect_set", true),
 
   /** In a rollup or a cube, 1 where the row totals over this key, and 0 where it is grouped by it. */
   grouping: aggregate({

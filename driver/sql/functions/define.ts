@@ -1,7 +1,7 @@
 import * as types from "../../../function/protocol/data-type.js";
 import type { DataType } from "../../../function/protocol/data-type.js";
 import type { Sql } from "../../../function/protocol/sql-text.js";
-import type { Expr } from "../expr.js";
+import type { Expr, ExprOf } from "../expr.js";
 import type { TypedExpr } from "../typed-expr.js";
 import type { Operand } from "./operand.js";
 import type { Parameter } from "./parameters.js";
@@ -26,6 +26,12 @@ export interface SqlFunction<
   readonly draws?: boolean;
   /** Its SQL mentions an argument more than once. */
   readonly repeats?: boolean;
+  /** An aggregate whose answer depends on `WITHIN GROUP (ORDER BY ...)`. */
+  readonly isOrdered?: boolean;
+  /** A generator that gives a row of nulls where it would give none. */
+  readonly isOuter?: boolean;
+  /** Turns a call as SQL writes it into the one that `F` would make, where their arguments differ. */
+  fromSql?(call: ExprOf<"call">): Expr;
   /** Changes the arguments as they were written, before anything else sees them. */
   rewrite?(args: readonly Expr[]): readonly Expr[];
   /** The casts that depend on several arguments. Each has had that of its own parameter. */
@@ -34,7 +40,9 @@ export interface SqlFunction<
   label?(args: readonly string[]): string;
   /** A generator's columns. If there are several, each row that it makes is a struct of them. */
   columns?(args: readonly TypedExpr[]): readonly string[];
-  /** DuckDB's form. The printer casts it to the result's type. */
+  /** What the call stands for, if that is made of other functions. There is then no need of `sql`. */
+  expand?(args: readonly TypedExpr[]): TypedExpr | undefined;
+  /** DuckDB's form. The printer casts it to the result's type. A generator gives the list of its rows. */
   sql(args: readonly Operand[], call: Call): Sql;
 }
 
@@ -56,10 +64,19 @@ export type OfTwoColumns<Js extends JsType, N extends Nulls = "ifAny"> = OfColum
 
 export interface Call {
   readonly type: DataType;
-  /** The OVER clause, which goes straight after each aggregate that the SQL calls. It is empty outside a window. */
+  /** The OVER clause. It is empty outside a window. */
   readonly over: Sql;
+  /** Calls an aggregate of DuckDB's with the user's DISTINCT, ORDER BY, FILTER and OVER. */
+  readonly aggregate: (name: Sql, args: readonly (Operand | Sql)[], options?: AggregateOptions) => Sql;
+  readonly isDistinct: boolean;
   readonly timeZone: string;
   readonly cast: (value: Operand, to: DataType) => Operand;
+}
+
+export interface AggregateOptions {
+  /** Leaves out more rows than the user's FILTER does. */
+  readonly where?: Sql;
+  readonly isDistinct?: boolean;
 }
 
 type Operands<Takes extends readonly Parameter[]> = number extends Takes["length"]
@@ -128,3 +145,16 @@ export const scalar = definer<"ifAny">("scalar");
 export const aggregate = definer<"maybe">("aggregate");
 export const ranking = definer<"never">("ranking");
 export const generator = definer<"maybe">("generator");
+
+/** A function that is only a name for calls of others, as `nvl2(a, b, c)` is for a CASE. */
+export function shorthand<const Takes extends readonly Parameter[], Js extends JsType, const N extends Nulls = "ifAny">(
+  entry: Pick<SqlFunction<Takes, Js, N>, "name" | "takes" | "nulls" | "label" | "fromSql" | "rewrite" | "unify"> & {
+    readonly js: Js;
+    expand(args: readonly TypedExpr[]): TypedExpr;
+  },
+): SqlFunction<Takes, Js, NoInfer<N>> {
+  const unreachable = (): never => {
+    throw new TypeError(`${entry.name}() was not expanded.`);
+  };
+  return Object.freeze({ kind: "scalar", ...entry, returns: result(entry.js, unreachable), sql: unreachable });
+}

@@ -1,4 +1,6 @@
 import type { DataType, TypeOfKind } from "../../../function/protocol/data-type.js";
+import { kernelSql } from "../../../function/protocol/kernel-name.js";
+import type { KernelName } from "../../../function/sql/duckdb.js";
 import { identifier, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import type { Constant } from "../constant.js";
 
@@ -10,6 +12,20 @@ export interface Operand {
   readonly constant?: Constant;
   /** It calls a udf or `rand()`. */
   readonly isVolatile?: boolean;
+  /** Only a lambda has this. Its `sql` is DuckDB's lambda of the same parameters. */
+  readonly lambda?: Lambda;
+}
+
+export interface Lambda {
+  /** A name for each parameter that the user wrote, which no other lambda has. */
+  readonly names: readonly Sql[];
+  /** Its body, with these in the place of its parameters. */
+  readonly apply: (...values: readonly Sql[]) => Sql;
+}
+
+/** Calls one of the functions that are written in JavaScript, for what DuckDB's SQL cannot say. */
+export function kernel(name: KernelName, ...args: readonly (Operand | Sql)[]): Sql {
+  return sql`${kernelSql(name)}(${args})`;
 }
 
 /** Longer SQL is never repeated, or nested calls would grow exponentially. */
@@ -20,8 +36,8 @@ const MAX_REPEATED_CHARS = 400;
  * computed once, so such a value becomes the parameter of a lambda over a list of one.
  */
 export function once<const Values extends readonly Operand[]>(values: Values, build: (values: Values) => Sql): Sql {
-  const mustBeBound = ({ sql: text, isVolatile, constant }: Operand): boolean =>
-    constant === undefined && (isVolatile === true || text.length > MAX_REPEATED_CHARS);
+  const mustBeBound = ({ sql: text, isVolatile, constant, lambda }: Operand): boolean =>
+    constant === undefined && !lambda && (isVolatile === true || text.length > MAX_REPEATED_CHARS);
   // What is made from a bound value is of another length, so an inner parameter does not hide an outer one.
   const bound = values.map((value, i) =>
     mustBeBound(value) ? { sql: identifier(`#value${i}_${value.sql.length}`), type: value.type } : value,

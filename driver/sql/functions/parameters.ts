@@ -2,9 +2,9 @@ import * as types from "../../../function/protocol/data-type.js";
 import type { DataType } from "../../../function/protocol/data-type.js";
 import { checkFlag } from "../../check-argument.js";
 import { checkedCast, sparkType } from "../coercion.js";
-import type { Value } from "../constant.js";
+import type { Constant, Value } from "../constant.js";
 import { checkInteger, invalidArgument } from "../refusals.js";
-import { castTo, type TypedExpr } from "../typed-expr.js";
+import { castTo, constant, type TypedExpr, type TypedExprOf } from "../typed-expr.js";
 
 /** What a caller passes. To a `column` a string is a column's name, and to a `value` it is text. The rest are constants. */
 export type Form = "column" | "columnOrNumber" | "value" | "lambda" | "integer" | "text" | "flag" | "fractions";
@@ -19,20 +19,22 @@ export interface Parameter<F extends Form = Form, Count extends string = "one" |
   /** Refuses a constant that the function cannot take. */
   readonly check?: (call: string, value: unknown) => void;
   readonly fallback?: Value;
+  /** The types that a lambda is given, from the arguments before it. It must take the first `least`. */
+  readonly passes?: { readonly least: number; readonly types: (earlier: readonly TypedExpr[]) => readonly DataType[] };
 }
 
 type Column = Parameter<"column", "one">;
 
-function column(expects: string, coerce: Parameter["coerce"]): Column {
+export function column(expects: string, coerce: Parameter["coerce"]): Column {
   return { form: "column", count: "one", expects, coerce };
 }
 
-function castingTo(type: DataType): Column {
+export function castingTo(type: DataType): Column {
   return column(`a ${types.typeName(type)}`, (arg) => checkedCast(arg, type, "implicit"));
 }
 
 /** Takes some types as they are. Text and a bare null become `otherwise`. */
-function accepting(expects: string, accepts: (type: DataType) => boolean, otherwise: DataType): Column {
+export function accepting(expects: string, accepts: (type: DataType) => boolean, otherwise: DataType): Column {
   return column(expects, (arg) => {
     const type = sparkType(arg.type);
     if (accepts(type)) return castTo(arg, type);
@@ -63,7 +65,15 @@ export const CLOCK = column("a timestamp", (arg) => {
   return castTo(isClock ? arg : TIMESTAMP.coerce(arg)!, types.TIMESTAMP_NTZ);
 });
 
-export const LAMBDA: Parameter<"lambda", "one"> = { ...ANY, form: "lambda" };
+export function lambda(
+  least: number,
+  passes: (earlier: readonly TypedExpr[]) => readonly DataType[],
+): Parameter<"lambda", "one"> {
+  return { ...ANY, form: "lambda", passes: { least, types: passes } };
+}
+
+/** A function of the items of the array that comes first. */
+export const LAMBDA = lambda(1, ([array]) => [(array!.type as types.TypeOfKind<"array">).item]);
 
 export const orNumber = (parameter: Column): Parameter<"columnOrNumber", "one"> => ({
   ...parameter,
@@ -85,7 +95,23 @@ export function defaulted<F extends Form>(parameter: Parameter<F>, fallback: Val
 }
 
 function constantOf<F extends Form>(form: F, check: NonNullable<Parameter["check"]>): Parameter<F, "one"> {
-  return { ...ANY, form, check };
+  return { form, count: "one", expects: "a constant", coerce: asConstant, check };
+}
+
+/** The constant that an expression spells, as `array(0.5, 1)` and `map('a', 'b')` do. */
+export function asConstant(expr: TypedExpr): TypedExprOf<"constant"> | undefined {
+  if (expr.kind === "constant") return expr;
+  const parts = expr.args.map(asConstant);
+  if (!parts.every((part) => part !== undefined)) return undefined;
+  const values = parts.map(({ value }) => value);
+  const spelled = (value: Constant): TypedExprOf<"constant"> => constant(value, expr.type) as TypedExprOf<"constant">;
+  if (expr.kind === "cast") {
+    const isWidened = expr.how === "implicit" && types.isNumeric(expr.type) && types.isNumeric(parts[0]!.type);
+    return isWidened ? spelled(expr.type.kind === "float" ? Number(values[0]) : values[0]!) : undefined;
+  }
+  if (expr.kind !== "call") return undefined;
+  if (expr.fn.name === "array") return spelled(values);
+  return expr.fn.name === "map" ? spelled([0, 1].map((side) => values.filter((_, i) => i % 2 === side))) : undefined;
 }
 
 export function integer(least?: number, check?: (call: string, value: number) => void): Parameter<"integer", "one"> {
@@ -105,8 +131,17 @@ export function text(check?: (call: string, value: string) => unknown): Paramete
 export const flag = (name: string): Parameter<"flag", "one"> =>
   constantOf("flag", (_call, value) => checkFlag(name, value));
 
-export const FRACTIONS = constantOf("fractions", (call, value) => {
-  const list = [value].flat();
-  if (list.length > 0 && list.every((each) => typeof each === "number" && each >= 0 && each <= 1)) return;
-  throw invalidArgument(call, "fractions from 0 to 1", value);
-});
+export const FRACTIONS: Parameter<"fractions", "one"> = {
+  ...constantOf("fractions", (call, value) => {
+    const list = [value].flat();
+    if (list.length > 0 && list.every((each) => typeof each === "number" && each >= 0 && each <= 1)) return;
+    throw invalidArgument(call, "fractions from 0 to 1", value);
+  }),
+  coerce(arg) {
+    const value = asConstant(arg)?.value;
+    if (value == null) return undefined;
+    return Array.isArray(value)
+      ? constant(value.map(Number), types.arrayOf(types.DOUBLE))
+      : constant(Number(value), types.DOUBLE);
+  },
+};

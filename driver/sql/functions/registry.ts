@@ -6,7 +6,9 @@ import { ARITHMETIC } from "./arithmetic.js";
 import { ARRAYS } from "./arrays.js";
 import { DATES } from "./dates.js";
 import type { SqlFunction } from "./define.js";
+import { GENERATORS } from "./generators.js";
 import { INTERNAL } from "./internal.js";
+import { JSON_FUNCTIONS } from "./json.js";
 import { LOGIC } from "./logic.js";
 import { NUMBERS } from "./numbers.js";
 import { OPERATORS } from "./operators.js";
@@ -27,6 +29,8 @@ export const FUNCTIONS = {
   ...DATES,
   ...ARRAYS,
   ...STRUCTURES,
+  ...JSON_FUNCTIONS,
+  ...GENERATORS,
 };
 
 const REGISTRY = { ...FUNCTIONS, ...OPERATORS, ...ARITHMETIC, ...INTERNAL };
@@ -42,20 +46,27 @@ export function parameterAt({ takes }: SqlFunction, position: number): Parameter
   return takes[position] ?? (takes.at(-1)?.count === "rest" ? takes.at(-1) : undefined);
 }
 
+/** Casts one argument as its parameter asks. */
+export function coerceArgument(fn: SqlFunction, position: number, arg: TypedExpr): TypedExpr {
+  const { coerce, expects, check } = parameterAt(fn, position)!;
+  const cast = coerce(arg);
+  if (!cast) {
+    const found = expects === "a constant" ? "something computed" : `a ${typeName(arg.type)}`;
+    throw invalidQuery(`${fn.name}() needs ${expects} as argument ${position + 1}, but has ${found}.`);
+  }
+  if (cast.kind === "constant") check?.(fn.name, cast.value);
+  return cast;
+}
+
 /** Checks the arguments' types, casts them as Spark would, and finds the result's type. */
 export function typedCall(
   fn: SqlFunction,
   given: readonly TypedExpr[],
   names: readonly (string | undefined)[] = [],
 ): TypedExpr {
-  const coerced = given.map((arg, i) => {
-    const { coerce, expects } = parameterAt(fn, i)!;
-    const cast = coerce(arg);
-    if (cast) return cast;
-    throw invalidQuery(`${fn.name}() needs ${expects}, but has a ${typeName(arg.type)}.`);
-  });
+  const coerced = given.map((arg, i) => coerceArgument(fn, i, arg));
   const args = fn.unify?.(coerced) ?? coerced;
-  return typed({ kind: "call", fn, args, type: fn.returns.type(args, names) });
+  return fn.expand?.(args) ?? typed({ kind: "call", fn, args, type: fn.returns.type(args, names) });
 }
 
 /** For the analyser's own expressions. */
