@@ -28,11 +28,10 @@ export class Attempt implements Task {
   /** Lambda may run one request twice, and the two runs must not write the same object. */
   readonly #name = randomUUID().slice(0, 8);
   readonly #folder: Location;
-  readonly #tempFolder: string;
   readonly #passes = new PassLog();
+  readonly #tempPaths: string[] = [];
   readonly #cleanUps: (() => unknown)[] = [];
   #locations = 0;
-  #tempPaths = 0;
 
   constructor(request: TaskRequest, container: Container, signal: AbortSignal) {
     this.id = this.partition = request.taskId;
@@ -45,16 +44,18 @@ export class Attempt implements Task {
     this.values = createUnpacker(this);
     this.containerFolder = container.tempFolder;
     this.#folder = request.folder;
-    this.#tempFolder = join(container.tempFolder, this.#name);
   }
 
   newLocation(): Location {
     return `${this.#folder}/${this.#name}-${this.#locations++}`;
   }
 
+  /** The attempt has no folder of its own, since making and removing one takes longer than a small file does. */
   newTempPath(): string {
-    if (this.#tempPaths === 0) mkdirSync(this.#tempFolder, { recursive: true });
-    return join(this.#tempFolder, String(this.#tempPaths++));
+    if (this.#tempPaths.length === 0) mkdirSync(this.containerFolder, { recursive: true });
+    const path = join(this.containerFolder, `${this.#name}-${this.#tempPaths.length}`);
+    this.#tempPaths.push(path);
+    return path;
   }
 
   defer(cleanUp: () => unknown): void {
@@ -72,7 +73,7 @@ export class Attempt implements Task {
   async close(): Promise<void> {
     this.#passes.close();
     await Promise.allSettled(this.#cleanUps.map(async (cleanUp) => await cleanUp()));
-    if (this.#tempPaths > 0) rmSync(this.#tempFolder, { recursive: true, force: true });
+    for (const path of this.#tempPaths) rmSync(path, { recursive: true, force: true });
     this.cache.release();
   }
 }

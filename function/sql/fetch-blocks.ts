@@ -1,4 +1,4 @@
-import { writeFile } from "node:fs/promises";
+import { writeFileSync } from "node:fs";
 import { readBlocks } from "../protocol/blocks.js";
 import { FlashoverError } from "../protocol/errors.js";
 import { formatBytes } from "../protocol/format-bytes.js";
@@ -28,7 +28,7 @@ export async function downloadBlocks(
   for await (const block of readBlocks(task.store, segments, task)) {
     paths.push(task.newTempPath());
     rows += block.rows;
-    await writeFile(paths.at(-1)!, block.payload);
+    writeFileSync(paths.at(-1)!, block.payload);
   }
   return { paths, rows };
 }

@@ -13,22 +13,40 @@ const SPILL_SHARE = 0.5;
 
 /** What the container's database is set to now. */
 let currentThreads: number | undefined;
+/** Left by the last task, with its prepared statements. */
+let idle: { readonly session: SqlSession; readonly timeZone: string } | undefined;
 
-/** Connects to the container's database, within its limits. The session is interrupted and closed with the attempt. */
-export async function openTaskSession(task: Task, wantedThreads: number, timeZone: string): Promise<SqlSession> {
+export interface TaskSession {
+  readonly session: SqlSession;
+  /** Says that every query has run to its end. Only then may the next task have the session. */
+  readonly markFinished: () => void;
+}
+
+/** Connects to the container's database, within its limits. The session is interrupted and given up with the attempt. */
+export async function openTaskSession(task: Task, wantedThreads: number, timeZone: string): Promise<TaskSession> {
   const affordable = Math.max(1, Math.floor(duckDbLimitBytes(task) / BYTES_PER_THREAD));
   const threads = Math.min(wantedThreads, affordable, availableParallelism());
-  const session = await openSession(timeZone);
+  const session = takeIdleSession(timeZone) ?? (await openSession(timeZone));
+  let isFinished = false;
   const interrupt = (): void => session.connection.interrupt();
   task.signal.addEventListener("abort", interrupt);
   task.defer(() => {
     task.signal.removeEventListener("abort", interrupt);
-    session.close();
+    if (isFinished && !task.signal.aborted && !session.hasTemporaries) idle = { session, timeZone };
+    else session.close();
   });
   if (currentThreads === undefined) await applyLimits(task, session);
   if (currentThreads !== threads) await session.run(sql`SET GLOBAL threads = ${threads}`);
   currentThreads = threads;
-  return session;
+  return { session, markFinished: () => void (isFinished = true) };
+}
+
+function takeIdleSession(timeZone: string): SqlSession | undefined {
+  const left = idle;
+  idle = undefined;
+  if (left?.timeZone === timeZone) return left.session;
+  left?.session.close();
+  return undefined;
 }
 
 async function applyLimits(task: Task, session: SqlSession): Promise<void> {

@@ -10,7 +10,7 @@ import { writeSink } from "./write-sink.js";
 
 export async function runSqlTask(stage: SqlStage, input: SqlInput, task: Task): Promise<SqlOutput> {
   // Several threads would write a run of blocks out of order.
-  const session = await openTaskSession(
+  const { session, markFinished } = await openTaskSession(
     task,
     stage.sink.kind === "blocks" && stage.sink.keepsOrder ? 1 : stage.threads,
     stage.timeZone,
@@ -28,6 +28,7 @@ export async function runSqlTask(stage: SqlStage, input: SqlInput, task: Task): 
     const select = withRelations(position, relations.definitions, stage.select);
     const written = await withoutOrderlyExit(() => writeSink(task, session, select, stage, input.order));
     pass.drained();
+    markFinished();
     return { ...written, badRows: relations.badRows };
   } catch (error) {
     task.signal.throwIfAborted();

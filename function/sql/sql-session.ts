@@ -1,5 +1,5 @@
-import type { DuckDBConnection, DuckDBPreparedStatement, DuckDBType, DuckDBValue } from "@duckdb/node-api";
-import type { Sql } from "../protocol/sql-text.js";
+import type { DuckDBConnection, DuckDBPreparedStatement, DuckDBResult, DuckDBType, DuckDBValue } from "@duckdb/node-api";
+import { sql, type Sql } from "../protocol/sql-text.js";
 
 /**
  * A connection to a DuckDB. Its temporary tables and views go when it closes.
@@ -37,10 +37,21 @@ export class SqlSession {
 
   /** The value of an expression of `$1`. It is parsed once, which takes longer than most of them do to compute. */
   async evaluate(expression: Sql, argument: string): Promise<DuckDBValue> {
-    const statement = this.#prepared.get(expression) ?? (await this.connection.prepare(`SELECT ${expression}`));
-    this.#prepared.set(expression, statement);
-    statement.bindVarchar(1, argument);
+    const statement = await this.#withArgument(sql`SELECT ${expression}`, argument);
     return (await statement.run()).getChunk(0).getColumnVector(0).getItem(0);
+  }
+
+  /**
+   * A query's rows, computed as they are read. Only a prepared statement can stream, and one that reads a file is planned
+   * when it is prepared and again when it runs. As the argument of `query()`, it is planned once.
+   */
+  async stream(query: Sql): Promise<DuckDBResult> {
+    return (await this.#withArgument(sql`FROM query($1)`, query)).stream();
+  }
+
+  /** Whether `newName` was called, so that it may hold tables or views. */
+  get hasTemporaries(): boolean {
+    return this.#names > 0;
   }
 
   /** A name for a temporary table or view. It needs no quotes. */
@@ -51,5 +62,12 @@ export class SqlSession {
   close(): void {
     for (const statement of this.#prepared.values()) statement.destroySync();
     this.connection.closeSync();
+  }
+
+  async #withArgument(query: Sql, argument: string): Promise<DuckDBPreparedStatement> {
+    const statement = this.#prepared.get(query) ?? (await this.connection.prepare(query));
+    this.#prepared.set(query, statement);
+    statement.bindVarchar(1, argument);
+    return statement;
   }
 }

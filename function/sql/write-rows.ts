@@ -15,7 +15,7 @@ export async function writeRows(
   { names, inline, maxBytes }: SinkOf<"rows">,
   integers: SqlStage["integers"],
 ): Promise<StoredRows> {
-  const result = await session.connection.stream(select);
+  const result = await session.stream(select);
   const readChunk = await createChunkReader(result.columnTypes(), integers);
   const writer = new SegmentWriter(task, { inline });
   for await (const chunk of result) {

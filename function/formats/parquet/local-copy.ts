@@ -1,5 +1,4 @@
-import { readSync } from "node:fs";
-import { constants, open, type FileHandle } from "node:fs/promises";
+import { closeSync, constants, openSync, readSync, writeSync } from "node:fs";
 import pLimit from "p-limit";
 import { FlashoverError } from "../../protocol/errors.js";
 import {
@@ -32,6 +31,8 @@ const copiesByTask = new WeakMap<Task, Map<string, LocalCopy>>();
 /**
  * A local file that DuckDB reads like the original, but that lists only a piece's row groups. The chunks of the fetched
  * columns lie at their own offsets, and the rest is a hole that takes no disk.
+ *
+ * Its reads and writes go no further than the page cache, so they are synchronous: the thread pool would take longer.
  */
 export class LocalCopy {
   readonly path: string;
@@ -41,7 +42,7 @@ export class LocalCopy {
   readonly #piece: ParquetPiece;
   readonly #rowGroups: readonly RowGroup[];
   readonly #fetches = new Map<string, Promise<void>>();
-  #frame: Promise<void> | undefined;
+  #hasFrame = false;
 
   /** A task that scans a piece several times, as for a self-join, has one copy of it. */
   static async of(task: Task, piece: ParquetPiece): Promise<LocalCopy> {
@@ -79,14 +80,14 @@ export class LocalCopy {
     const wanted = this.#rowGroups.flatMap(({ chunks, rows }) =>
       chunks.filter(({ column }) => columns.has(column.toLowerCase())).map((chunk) => ({ chunk, rows })),
     );
-    const file = await open(this.path, constants.O_RDWR | constants.O_CREAT);
+    const file = openSync(this.path, constants.O_RDWR | constants.O_CREAT);
     const partial: PartialFile = {
       footerStart: footerStart(this.#piece),
       fetch: (range) => this.#copy(file, toRequests([range])),
       read: (range) => readAt(file, range),
     };
     try {
-      await (this.#frame ??= this.#writeFrame(file));
+      if (!this.#hasFrame) this.#writeFrame(file);
       await this.#copy(file, columnRanges(wanted.map(({ chunk }) => chunk)));
       await mapSideBySide(wanted, PARALLEL_REQUESTS, async ({ chunk, rows }) => {
         const damage = await completeChunk(partial, chunk, rows);
@@ -97,11 +98,11 @@ export class LocalCopy {
         );
       });
     } finally {
-      await file.close();
+      closeSync(file);
     }
   }
 
-  async #copy(file: FileHandle, requests: readonly ByteRange[]): Promise<void> {
+  async #copy(file: number, requests: readonly ByteRange[]): Promise<void> {
     const { metrics, store } = this.#task;
     const { location, version } = this.#piece;
     // An overstated size must not lead to the copy's own footer being written over.
@@ -113,28 +114,28 @@ export class LocalCopy {
     await mapSideBySide(ranges, PARALLEL_REQUESTS, (range) =>
       inTurn(async () => {
         const into = idleBuffers.pop() ?? Buffer.allocUnsafe(MAX_REQUEST_BYTES);
-        await writeAt(file, range.start, await store.read(location, { ...range, version, into }));
+        writeAt(file, range.start, await store.read(location, { ...range, version, into }));
         idleBuffers.push(into);
       }),
     );
   }
 
-  async #writeFrame(file: FileHandle): Promise<void> {
-    await writeAt(file, 0, MAGIC);
-    await writeAt(file, footerStart(this.#piece), encodeFooter(this.footer, this.#rowGroups));
+  #writeFrame(file: number): void {
+    writeAt(file, 0, MAGIC);
+    writeAt(file, footerStart(this.#piece), encodeFooter(this.footer, this.#rowGroups));
+    this.#hasFrame = true;
   }
 }
 
-async function writeAt(file: FileHandle, position: number, bytes: Buffer): Promise<void> {
+function writeAt(file: number, position: number, bytes: Buffer): void {
   for (let done = 0; done < bytes.length;) {
-    done += (await file.write(bytes, done, undefined, position + done)).bytesWritten;
+    done += writeSync(file, bytes, done, bytes.length - done, position + done);
   }
 }
 
-/** A few bytes that were just written. Waiting for the thread pool would take longer than the read. */
-function readAt(file: FileHandle, { start, end }: ByteRange): Buffer {
+function readAt(file: number, { start, end }: ByteRange): Buffer {
   const bytes = Buffer.allocUnsafe(end - start);
-  return bytes.subarray(0, readSync(file.fd, bytes, 0, bytes.length, start));
+  return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, start));
 }
 
 function footerStart({ sizeBytes, footerBytes }: ParquetPiece): number {
