@@ -13,6 +13,8 @@ export interface FileTable<K extends ScanKind = ScanKind> {
   readonly label: string;
   readonly fields: readonly Field[];
   readonly estimatedRows: number;
+  /** A scan can neither skip any of its rows nor be cut in two, and a column that it reads in vain changes nothing. */
+  readonly isOnePiece: boolean;
   /** Roughly what these columns take, uncompressed. */
   estimateBytes(columns: readonly string[]): number;
   /** What a scan would read, as far as is known without running a task. */

@@ -90,6 +90,8 @@ class ParquetTable implements FileTable<"parquet"> {
   readonly label: string;
   readonly fields: readonly Field[];
   readonly estimatedRows: number;
+  readonly isOnePiece: boolean;
+  readonly #hasSeveralRowGroups: boolean;
   readonly #paths: readonly string[];
   readonly #files: readonly IndexedFile[];
   readonly #partitions: HivePartitions;
@@ -114,6 +116,8 @@ class ParquetTable implements FileTable<"parquet"> {
     this.#stored = inFiles.filter((field) => !partitions.fields.includes(field));
     this.fields = [...new Set([...inFiles, ...partitions.fields])];
     this.estimatedRows = sum(files, ({ rowGroups }) => sum(rowGroups, ({ rows }) => rows));
+    this.#hasSeveralRowGroups = sum(files, ({ rowGroups }) => rowGroups.length) > 1;
+    this.isOnePiece = !this.#hasSeveralRowGroups && partitions.fields.length === 0;
   }
 
   estimateBytes(columns: readonly string[]): number {
@@ -165,11 +169,10 @@ class ParquetTable implements FileTable<"parquet"> {
   }
 
   async #prune(filters: Request["filters"]): Promise<IndexedFile[]> {
-    // A lone row group is a task either way, and its own DuckDB reads the statistics.
-    const hasChoice = sum(this.#files, ({ rowGroups }) => rowGroups.length) > 1;
     const [files, constraints] = await Promise.all([
       prunePartitions(this.#files, this.#partitions, filters),
-      constraintsOf(hasChoice ? filters : [], this.#stored, this.#partitions.timeZone),
+      // A lone row group is a task either way, and its own DuckDB reads the statistics.
+      constraintsOf(this.#hasSeveralRowGroups ? filters : [], this.#stored, this.#partitions.timeZone),
     ]);
     return files.map((file) => ({
       ...file,

@@ -30,6 +30,8 @@ export function textTable(
     label,
     fields: [...columns.map(({ name, dataType }) => ({ name, type: dataType })), ...partitions.fields],
     estimatedRows: Math.ceil(rows),
+    // Even in one small file, which rows are malformed depends on the columns that are read.
+    isOnePiece: false,
     // Any one column of text may be what fills the files, so this errs on the large side.
     estimateBytes(names) {
       const fixedBytes = rows * FIXED_VALUE_BYTES * names.filter((name) => !variable.has(name)).length;

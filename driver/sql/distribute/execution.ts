@@ -62,7 +62,7 @@ export class Execution {
   /** Runs every stage but the last, and returns that. */
   async start(): Promise<Fragment> {
     const { plan } = this.query.table;
-    this.isFolded = await fitsOneTask(this, plan);
+    this.isFolded = this.query.isSmall ?? (await fitsOneTask(this, plan));
     if (this.job && this.query.hasWholeSection && !this.isFolded)
       process.emitWarning(RUNS_IN_ONE_TASK, "FlashoverWarning");
     return this.distribute(plan);

@@ -1,10 +1,13 @@
 import type { Sink, SinkOutputs } from "../../../function/protocol/sql-work.js";
 import type { Execution } from "./execution.js";
-import { explain, type Operator } from "./explain.js";
+import type { RunningStage } from "./job-plan.js";
 import type { Fragment } from "./stages/fragment.js";
 import type { JobStages, Written } from "./stages/job-stages.js";
 import type { Part } from "./stages/part.js";
 import type { Stage } from "./stages/stage-runner.js";
+
+/** Shows the query's plan while its last stage runs, and keeps it afterwards. It fails if the stage does. */
+type ShowPlan = (running: RunningStage, last: LastStage) => Promise<void>;
 
 /** A query whose other stages have run. The action decides where this one's rows go. */
 export class LastStage implements Stage {
@@ -12,14 +15,14 @@ export class LastStage implements Stage {
   readonly fragment: Fragment;
   readonly tasks: readonly Part[];
   readonly #stages: JobStages;
-  readonly #keepPlan: (text: string) => void;
+  readonly #showPlan: ShowPlan;
 
-  constructor(execution: Execution, stages: JobStages, fragment: Fragment, keepPlan: (text: string) => void) {
+  constructor(execution: Execution, stages: JobStages, fragment: Fragment, showPlan: ShowPlan) {
     this.execution = execution;
     this.fragment = fragment;
     this.tasks = execution.pack(fragment);
     this.#stages = stages;
-    this.#keepPlan = keepPlan;
+    this.#showPlan = showPlan;
   }
 
   /** The caller releases the output. */
@@ -28,31 +31,13 @@ export class LastStage implements Stage {
     lastStep: string,
     onOutput?: (written: SinkOutputs[S["kind"]]) => void,
   ): Promise<Written<S["kind"]>> {
-    this.#describePlan([]);
-    const written = await this.#stages.run(this, sink, lastStep, onOutput);
-    this.#keepPlan(this.#describePlan([written.stageId]));
-    return written;
+    const running = this.#stages.run(this, sink, lastStep, onOutput);
+    await this.#showPlan(running, this);
+    return running;
   }
 
   /** The action has succeeded. */
   succeed(): void {
     this.#stages.creditAccumulators();
   }
-
-  #describePlan(stageIds: readonly number[]): string {
-    const { execution, fragment, tasks } = this;
-    const text = explain(resultOperator(execution, fragment, stageIds, tasks.length), execution.decisions, true);
-    execution.job!.describePlan(text, execution.decisions);
-    return text;
-  }
-}
-
-export function resultOperator(
-  { query }: Execution,
-  fragment: Fragment,
-  ids: readonly number[],
-  tasks: number,
-): Operator {
-  const detail = query.fields.map(({ name }) => name).join(", ");
-  return { name: "Result", detail, stage: { ids, tasks }, inputs: [fragment.operator] };
 }

@@ -10,7 +10,10 @@ import type { StoredPartitions } from "../../stored-partitions.js";
 import { compileQuery, type CompiledQuery } from "../duckdb/compile-query.js";
 import { Execution, type Services } from "./execution.js";
 import { explain } from "./explain.js";
-import { LastStage, resultOperator } from "./last-stage.js";
+import { type Distributed, type FinalPlan, resultOperator, showPlan, showSmallPlan } from "./job-plan.js";
+import { LastStage } from "./last-stage.js";
+import { prepareQuery, type PreparedQuery } from "../duckdb/prepare-query.js";
+import { asSmallQuery } from "./small-query.js";
 import { Optimiser } from "../duckdb/optimiser.js";
 import { copyOf } from "../optimised/column.js";
 import type { Source, SourceOf } from "../source.js";
@@ -35,7 +38,7 @@ const SHOW_PLAN_AFTER_MS = 500;
 export class QueryRunner {
   readonly #services: Services;
   readonly #onJob: (query: Query, jobId: number) => void;
-  readonly #finalPlans = new WeakMap<Query, string>();
+  readonly #finalPlans = new WeakMap<Query, FinalPlan>();
 
   private constructor(engine: Engine, optimiser: Optimiser, onJob: (query: Query, jobId: number) => void) {
     const sources = new StoredSources(engine, (query, job) => this.#computeCache(query, job));
@@ -54,12 +57,14 @@ export class QueryRunner {
     if (unseen.length > 0) {
       await engine.runJob("sizeInBytes", undefined, (job) => Promise.all(unseen.map((it) => sources.load(it, job))));
     }
-    return sizeBytes((await this.#estimate(query)).fragment);
+    return sizeBytes((await this.#estimate(await this.#compile(await this.#prepare(query)))).fragment);
   }
 
   /** Once this very `query` object has run, it is the final plan, with what changed on the way. */
   async explain(query: Query): Promise<string> {
-    return this.#finalPlans.get(query) ?? (await this.#explainEstimate(await this.#compile(query))).text;
+    const final = this.#finalPlans.get(query);
+    if (final) return final();
+    return (await this.#explainEstimate(await this.#compile(await this.#prepare(query)))).text;
   }
 
   /** Each row is an array in the order of the query's fields. Fails with RESULT_TOO_LARGE past `maxResultBytes`. */
@@ -77,7 +82,7 @@ export class QueryRunner {
 
   /** Rows as objects, for an RDD. Call it within a SharedResult, which decides how long they stay in the store. */
   async store(query: Query, job: Job): Promise<StoredPartitions> {
-    const last = await this.#runUpToLastStage(query, job);
+    const last = await this.#runUpToLastStage(await this.#prepareFor(query, job), job);
     const names = last.execution.query.fields.map(({ name }) => name);
     const written = await last.run({ kind: "rows", names, inline: false, maxBytes: undefined }, "rdd");
     last.succeed();
@@ -91,13 +96,17 @@ export class QueryRunner {
     files: FileSink,
     stored: readonly (Field & { sql: Sql })[],
   ): Promise<WrittenFile[]> {
-    const last = await this.#runUpToLastStage(query, job, ({ select, columns }, fields) => {
-      const named = fields.map(
-        ({ name, type }, i) => sql`CAST(${columns[i]!.sql} AS ${typeSql(type)}) AS ${identifier(name)}`,
-      );
-      const items = stored.map((column) => sql`${column} AS ${identifier(column.name)}`);
-      return sql`SELECT ${items} FROM (SELECT ${named} FROM (${select}))`;
-    });
+    const last = await this.#runUpToLastStage(
+      await this.#prepareFor(query, job),
+      job,
+      ({ select, columns }, fields) => {
+        const named = fields.map(
+          ({ name, type }, i) => sql`CAST(${columns[i]!.sql} AS ${typeSql(type)}) AS ${identifier(name)}`,
+        );
+        const items = stored.map((column) => sql`${column} AS ${identifier(column.name)}`);
+        return sql`SELECT ${items} FROM (SELECT ${named} FROM (${select}))`;
+      },
+    );
     const fields = stored.map(({ name, type }) => ({ name, type }));
     const written = await last.run({ kind: "files", fields, files }, "write");
     job.defer(written.release);
@@ -112,7 +121,7 @@ export class QueryRunner {
 
   async *#rows(query: Query, job: Job, maxBytes: number | undefined): AsyncIterable<unknown[][]> {
     const { store: objects, shipper } = this.#services.engine;
-    const last = await this.#runUpToLastStage(query, job);
+    const last = await this.#runUpToResult(query, job);
     let bytes = 0;
     const sink = { kind: "rows", names: undefined, inline: mayInline(last), maxBytes } as const;
     const written = await last.run(sink, "collect", (output) => {
@@ -130,23 +139,38 @@ export class QueryRunner {
 
   async #computeCache(query: Query, job: Job | undefined): Promise<Fragment> {
     if (!job) {
-      const { execution, fragment } = await this.#estimate(query);
+      const { execution, fragment } = await this.#estimate(await this.#compile(await this.#prepare(query)));
       return store(execution, { ...fragment, origin: "computed" });
     }
-    const last = await this.#runUpToLastStage(query, job);
+    const last = await this.#runUpToLastStage(await this.#prepareFor(query, job), job);
     const sink = { ...(await blocksSink(last.execution, last)), inline: false };
     const written = await last.run(sink, "cache");
     last.succeed();
     return readStored(last, sink.fields, [written]);
   }
 
+  /** For an action whose rows come back to the driver, which is where a few milliseconds can matter. */
+  async #runUpToResult(query: Query, job: Job): Promise<LastStage> {
+    const prepared = await this.#prepareFor(query, job);
+    const small = await asSmallQuery(prepared, this.#services);
+    if (!small) return this.#runUpToLastStage(prepared, job);
+    const stages = new JobStages(this.#services.engine, job, small.printed);
+    const execution = new Execution(this.#services, small.printed, stages, job);
+    const fragment = { ...(await execution.start()), operator: small.outline };
+    return new LastStage(execution, stages, fragment, async (running) => {
+      this.#finalPlans.set(
+        query,
+        await showSmallPlan(job, execution.settings, this.#estimateSmall.bind(this, prepared), running),
+      );
+    });
+  }
+
   async #runUpToLastStage(
-    query: Query,
+    prepared: PreparedQuery,
     job: Job,
     finish?: (fragment: Fragment, fields: readonly Field[]) => Fragment["select"],
   ): Promise<LastStage> {
-    this.#onJob(query, job.id);
-    const compiled = await this.#compile(query, { signal: job.signal });
+    const compiled = await this.#compile(prepared, { signal: job.signal });
     const stages = new JobStages(this.#services.engine, job, compiled);
     const execution = new Execution(this.#services, compiled, stages, job);
     let isPlanned = false;
@@ -159,37 +183,53 @@ export class QueryRunner {
     try {
       const result = await resultOf(execution);
       const fragment = finish ? { ...result, select: finish(result, compiled.fields) } : result;
-      return new LastStage(execution, stages, fragment, (text) => this.#finalPlans.set(query, text));
+      return new LastStage(execution, stages, fragment, async (running, last) => {
+        this.#finalPlans.set(prepared.query, await showPlan(job, last, last.tasks.length, running));
+      });
     } finally {
       isPlanned = true;
       clearTimeout(timer);
     }
   }
 
-  #compile(query: Query, options: { signal?: AbortSignal; findsCollations?: boolean } = {}): Promise<CompiledQuery> {
-    const { engine, optimiser, sources } = this.#services;
-    return compileQuery(query, {
-      ...options,
-      optimiser,
-      timeZone: engine.settings.timeZone,
-      measure: async (source) => {
-        const hasCollation = source.kind === "cache" && source.query.hasCollation;
-        const { collations = [] } = hasCollation ? await this.#compile(source.query, { findsCollations: true }) : {};
-        return { ...(await measureSource(sources, source)), collations };
-      },
+  #prepareFor(query: Query, job: Job): Promise<PreparedQuery> {
+    this.#onJob(query, job.id);
+    return this.#prepare(query);
+  }
+
+  #prepare(query: Query): Promise<PreparedQuery> {
+    return prepareQuery(query, async (source) => {
+      const hasCollation = source.kind === "cache" && source.query.hasCollation;
+      const { collations = [] } = hasCollation
+        ? await this.#compile(await this.#prepare(source.query), { findsCollations: true })
+        : {};
+      return { ...(await measureSource(this.#services.sources, source)), collations };
     });
   }
 
-  async #estimate(query: Query): Promise<{ execution: Execution; fragment: Fragment }> {
-    const execution = new Execution(this.#services, await this.#compile(query), new EstimatedStages());
+  #compile(
+    prepared: PreparedQuery,
+    options: { signal?: AbortSignal; findsCollations?: boolean } = {},
+  ): Promise<CompiledQuery> {
+    const { engine, optimiser } = this.#services;
+    return compileQuery(prepared, { ...options, optimiser, timeZone: engine.settings.timeZone });
+  }
+
+  async #estimate(compiled: CompiledQuery): Promise<Distributed> {
+    const execution = new Execution(this.#services, compiled, new EstimatedStages());
     return { execution, fragment: await resultOf(execution) };
+  }
+
+  /** The final plan keeps this bound and not in a closure, which would keep the job alive. */
+  async #estimateSmall(prepared: PreparedQuery): Promise<Distributed> {
+    return this.#estimate({ ...(await this.#compile(prepared)), isSmall: true });
   }
 
   async #explainEstimate(compiled: CompiledQuery): Promise<Pick<Execution, "decisions"> & { text: string }> {
     const stages = new EstimatedStages();
     const execution = new Execution(this.#services, compiled, stages);
     const fragment = await resultOf(execution);
-    const root = resultOperator(execution, fragment, [stages.nextStageId()], execution.pack(fragment).length);
+    const root = resultOperator({ execution, fragment }, [stages.nextStageId()], execution.pack(fragment).length);
     const decisions = execution.decisions.filter(({ kind }) => kind !== "adaptive");
     return { text: explain(root, decisions, false), decisions };
   }

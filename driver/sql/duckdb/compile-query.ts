@@ -1,18 +1,18 @@
 import { BOOLEAN, type Field } from "../../../function/protocol/data-type.js";
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { yieldIfBusy } from "../../yield-if-busy.js";
-import type { OptimisedTable, ScannedSource } from "../optimised/optimised-plan.js";
+import type { OptimisedTable } from "../optimised/optimised-plan.js";
 import { prunePlan } from "../optimised/prune-plan.js";
-import type { Source, Udf } from "../source.js";
-import { type Slot, typedNodesIn } from "../typed-expr.js";
-import { bottomUp, type Query, typedExprsOf, type TypedPlan } from "../typed-plan.js";
+import type { Udf } from "../source.js";
+import { type Slot } from "../typed-expr.js";
+import { type TypedPlan } from "../typed-plan.js";
 import { collated, type Collations } from "./column-collations.js";
 import { finishSection, type Input, lowerSection, runWhole } from "./lower/lower-section.js";
 import { TreePrinter } from "./lower/lowering.js";
 import { type Optimiser, type Optimising, STAND_IN } from "./optimiser.js";
+import type { PreparedQuery } from "./prepare-query.js";
 import { printTable } from "./print-plan.js";
-import { reshapePlan } from "./reshape-plan.js";
-import { cutIntoSections, type Section } from "./sections.js";
+import type { Section } from "./sections.js";
 
 export interface CompiledQuery {
   readonly table: OptimisedTable;
@@ -22,15 +22,13 @@ export interface CompiledQuery {
   readonly hasWholeSection: boolean;
   /** Only if they were asked for. */
   readonly collations: Collations;
+  /** It is known already that one task, with one thread, is to do it all. */
+  readonly isSmall?: boolean;
 }
-
-/** A source, with what the optimiser may know of it. */
-export type MeasuredSource = ScannedSource & { readonly rows: number; readonly collations: Collations };
 
 export interface CompileOptions {
   readonly optimiser: Optimiser;
   readonly timeZone: string;
-  readonly measure: (source: Source) => Promise<MeasuredSource>;
   readonly signal?: AbortSignal;
   readonly findsCollations?: boolean;
 }
@@ -44,19 +42,11 @@ interface StandIn {
 }
 
 /** Takes a query through the printer and DuckDB's optimiser, a section at a time, to the plan that is cut into stages. */
-export async function compileQuery(query: Query, options: CompileOptions): Promise<CompiledQuery> {
+export async function compileQuery(prepared: PreparedQuery, options: CompileOptions): Promise<CompiledQuery> {
+  const { query, nodes, sections, sources, udfs } = prepared;
   const { optimiser, timeZone, signal } = options;
-  const root = reshapePlan(query);
-  const nodes = bottomUp(root.plan);
   const scans = nodes.filter((node) => node.kind === "scan");
-  const udfs = [
-    ...new Set([...typedNodesIn(nodes.flatMap(typedExprsOf))].flatMap((it) => (it.kind === "udf" ? it.udf : []))),
-  ];
-  const sources = new Map(
-    await Promise.all(scans.map(async ({ source }) => [source, await options.measure(source)] as const)),
-  );
   await Promise.all(udfs.map((udf) => optimiser.declareUdf(udf)));
-  const sections = cutIntoSections(root, (source) => sources.get(source)!.rows);
 
   return optimiser.optimising(sections.length, signal, async (optimising) => {
     const standIns = new Map<TypedPlan, StandIn>();

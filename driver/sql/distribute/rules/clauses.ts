@@ -18,6 +18,12 @@ export function selectOver(
   return sql`SELECT ${selectList(items)} FROM (${input.select})`;
 }
 
+/** Exactly `columns`, in order. DuckDB takes time over each nested SELECT, so there is none if the input has just those. */
+export function narrowTo(input: Pick<Fragment, "select" | "columns">, columns: readonly Column[]): Sql {
+  const isSame = columns.length === input.columns.length && columns.every((column, i) => column === input.columns[i]);
+  return isSame ? input.select : selectOver(input, columns);
+}
+
 export function orderBy(order: Order): Sql {
   const keys = order.map(
     ({ column, direction, isBinary }) => sql`${column.sql} ${isBinary ? sql`COLLATE C ` : sql``}${direction}`,

@@ -1,7 +1,8 @@
 import type { Settings } from "../../../settings.js";
 import type { Execution } from "../execution.js";
 import { rowWidthBytes } from "../../optimised/column.js";
-import { nodesOf, type OptimisedPlan } from "../../optimised/optimised-plan.js";
+import { nodesOf, type OptimisedPlan, type StoredSource } from "../../optimised/optimised-plan.js";
+import type { Fragment } from "../stages/fragment.js";
 import { totalBytes } from "../stages/part.js";
 import { isPeek, scanRequest } from "./scan.js";
 
@@ -19,24 +20,37 @@ export function mayJoinInPlace(settings: Settings, sizesBytes: readonly number[]
   );
 }
 
+/** Whether the settings let one task do all of a query whose scans read these sizes. */
+export function mayRunInOneTask(settings: Settings, sizesBytes: readonly number[], hasJoin: boolean): boolean {
+  if (hasJoin) return mayJoinInPlace(settings, sizesBytes);
+  const total = sizesBytes.reduce((sum, bytes) => sum + bytes, 0);
+  return settings.shufflePartitions === undefined && total <= settings.maxPartitionBytes;
+}
+
 /** A query that reads no more than one scan task would gains nothing from stages, each of which costs a round trip. */
 export async function fitsOneTask(execution: Execution, plan: OptimisedPlan): Promise<boolean> {
-  const { settings, query } = execution;
+  const { settings, query, services } = execution;
   const nodes = nodesOf(plan);
   const wantsTasks = settings.shufflePartitions !== undefined || query.udfs.length > 0 || isPeek(plan);
   if (wantsTasks || execution.hasFixedParts || nodes.some(({ kind }) => kind === "repartition")) return false;
-  const sizesBytes = await Promise.all(nodes.map((node) => bytesReadBy(execution, node)));
-  if (nodes.some(({ kind }) => kind === "join")) return mayJoinInPlace(settings, sizesBytes);
-  return sizesBytes.reduce((sum, bytes) => sum + bytes, 0) <= settings.maxPartitionBytes;
+  const sizesBytes = await Promise.all(
+    nodes.map((node) => bytesReadBy(node, (source) => services.sources.read(execution, source))),
+  );
+  const hasJoin = nodes.some(({ kind }) => kind === "join");
+  return mayRunInOneTask(settings, sizesBytes, hasJoin);
 }
 
-async function bytesReadBy(execution: Execution, node: OptimisedPlan): Promise<number> {
+/** `read` gives the rows of a cache or an RDD, unless they are not to be had yet. */
+export async function bytesReadBy(
+  node: OptimisedPlan,
+  read: (source: StoredSource) => Promise<Fragment> | Fragment | undefined,
+): Promise<number> {
   if (node.kind === "opaque") return node.estimatedRows * rowWidthBytes(node.outputs);
   if (node.kind !== "scan") return 0;
   const { source } = node;
   if (source.kind === "files") return (await source.files.measure(scanRequest(node))).storedBytes;
   if (source.source.kind === "rows") return source.source.rows.length * rowWidthBytes(node.outputs);
-  const { parts } = await execution.services.sources.read(execution, source.source);
+  const stored = await read(source.source);
   // A cache of `repartition(8)` is read by eight tasks.
-  return parts.some(({ isPinned }) => isPinned) ? Infinity : totalBytes(parts);
+  return !stored || stored.parts.some(({ isPinned }) => isPinned) ? Infinity : totalBytes(stored.parts);
 }

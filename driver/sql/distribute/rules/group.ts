@@ -3,7 +3,7 @@ import { distinctColumns, namesOf, type Column } from "../../optimised/column.js
 import { udfsIn } from "../../optimised/expression.js";
 import type { OptimisedOf } from "../../optimised/optimised-plan.js";
 import { extend, type Fragment } from "../stages/fragment.js";
-import { selectOver } from "./clauses.js";
+import { narrowTo, selectOver } from "./clauses.js";
 import type { Step } from "./split-aggregates.js";
 
 /** A guess. Where a size matters, the rules measure it. */
@@ -19,12 +19,13 @@ export interface Grouping {
 /** Aggregates the rows of each part on their own. */
 export function group(input: Fragment, { keys, sets, steps, columns }: Grouping, detail: string): Fragment {
   // Without keys, it takes a call to reduce the rows to one, even if nothing reads it.
-  const all = selectOver(input, distinctColumns(columns, columnsOf(steps)), steps);
+  const all = distinctColumns(columns, columnsOf(steps));
+  const select = sql`${selectOver(input, all, steps)} ${groupBy(keys, sets)}`;
   return extend(input, {
     name: "HashAggregate",
     detail,
     udfs: udfsIn(steps.map(({ expression }) => expression)),
-    select: selectOver({ select: sql`${all} ${groupBy(keys, sets)}` }, columns),
+    select: narrowTo({ select, columns: all }, columns),
     columns,
     rows: keys.length === 0 ? input.parts.length : Math.ceil(input.rows / ROWS_PER_GROUP),
     tableRows: undefined,

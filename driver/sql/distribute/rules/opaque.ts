@@ -7,7 +7,7 @@ import { inputsOfAll, selectFrom, type Fragment } from "../stages/fragment.js";
 import { zipParts } from "../stages/part.js";
 import { SINGLE, UNKNOWN } from "../stages/partitioning.js";
 import { gather } from "../stages/store.js";
-import { selectOver } from "./clauses.js";
+import { narrowTo } from "./clauses.js";
 
 /** What no rule covers is still answered rightly, by one task that has all of its inputs. */
 export async function distributeOpaque(execution: Execution, plan: OptimisedOf<"opaque">): Promise<Fragment> {
@@ -17,8 +17,11 @@ export async function distributeOpaque(execution: Execution, plan: OptimisedOf<"
     plan.inputs.map(async (input) => gather(execution, await execution.distribute(input.plan))),
   );
   const tables = plan.inputs.map(({ name, collations, outputs: read }, i) => {
-    const items = collated(namesOf(read), collations);
-    return sql`${name}(${read.map((_, at) => sql`c${at}`)}) AS (SELECT ${items} FROM (${gathered[i]!.select}))`;
+    const select = collations.some(Boolean)
+      ? sql`SELECT ${collated(namesOf(read), collations)} FROM (${gathered[i]!.select})`
+      : narrowTo(gathered[i]!, read);
+    const names = read.length > 0 ? sql`(${read.map((_, at) => sql`c${at}`)})` : sql``;
+    return sql`${name}${names} AS (${select})`;
   });
   const body = selectFrom(sql`(${plan.select.sql}\n)`, outputs);
   const isLeaf = tables.length === 0;
@@ -27,7 +30,7 @@ export async function distributeOpaque(execution: Execution, plan: OptimisedOf<"
   // Like any other source, it is shuffled when the user has set a number of partitions.
   const isPinned = isLeaf && execution.settings.shufflePartitions !== undefined;
   return {
-    select: selectOver({ select: isLeaf ? body : sql`WITH ${tables} ${body}` }, columns),
+    select: narrowTo({ select: isLeaf ? body : sql`WITH ${tables} ${body}`, columns: outputs }, columns),
     columns,
     inputs: inputsOfAll(gathered),
     parts: [zipParts([{ bytes: 1, isPinned }, ...gathered.map(({ parts }) => parts[0]!)])],

@@ -25,11 +25,11 @@ export class JobStages implements StageRunner {
   readonly #needsOneThread: boolean;
   readonly #udfStages: StageResult<"sql">[] = [];
 
-  constructor(engine: Engine, job: Job, { udfs, table }: CompiledQuery) {
+  constructor(engine: Engine, job: Job, { udfs, table, isSmall }: CompiledQuery) {
     this.#engine = engine;
     this.#job = job;
     this.#udfs = udfs;
-    this.#needsOneThread = dependsOnOrder(table.plan);
+    this.#needsOneThread = isSmall ?? dependsOnOrder(table.plan);
   }
 
   async store(stage: Stage, sink: SinkOf<"blocks">): Promise<StageOutputs<StoredRows>> {

@@ -37,7 +37,7 @@ export function lowerSection(
   const placeOf = (plan: OptimisedPlan): number =>
     nodesOf(plan).reduce((first, { columns }) => Math.min(first, places.get(columns[0]!) ?? Infinity), Infinity);
   const readSource = (id: number): OptimisedTable => {
-    const table = read(inputs.get(id)!);
+    const table = readInput(inputs.get(id)!);
     places.set(table.plan.columns[0]!, order.get(id)!);
     return table;
   };
@@ -55,7 +55,11 @@ export function runWhole(
   standIns: readonly { readonly id: number; readonly input: Input; readonly collations: Collations }[],
   udfs: readonly Udf[],
 ): OptimisedTable {
-  const inputs = standIns.map(({ id, input, collations }) => ({ ...read(input), name: sql`input_${id}`, collations }));
+  const inputs = standIns.map(({ id, input, collations }) => ({
+    ...readInput(input),
+    name: sql`input_${id}`,
+    collations,
+  }));
   return opaqueTable("this query", { sql: select, udfs: udfs.map(({ name }) => name) }, inputs, width, 1);
 }
 
@@ -81,7 +85,8 @@ export function finishSection(
   return { plan, outputs: outputs.slice(0, Math.max(1, names.length)) };
 }
 
-function read(input: Input): OptimisedTable {
+/** One more reading of an input, with all of its columns. */
+export function readInput(input: Input): OptimisedTable {
   if ("table" in input) return input.isShared ? readShared(input.table) : input.table;
   const { source } = input;
   const outputs = source.fields.map(({ name }, i) => newColumn(name, source.widthsBytes[i]!));

@@ -1,0 +1,77 @@
+import { setImmediate } from "node:timers/promises";
+import { FlashoverError } from "../../../function/protocol/errors.js";
+import type { Job } from "../../engine.js";
+import { once } from "../../once.js";
+import type { Settings } from "../../settings.js";
+import type { Execution } from "./execution.js";
+import { explain, type Operator } from "./explain.js";
+import type { Fragment } from "./stages/fragment.js";
+
+// A job's plan, as the UI shows it while the last stage runs and as `explain()` prints it afterwards.
+
+/** A query that has been cut into stages, with the last of them. */
+export interface Distributed {
+  readonly execution: Execution;
+  readonly fragment: Fragment;
+}
+
+export type RunningStage = Promise<{ readonly stageId: number }>;
+export type FinalPlan = () => Promise<string>;
+
+export function resultOperator({ execution, fragment }: Distributed, ids: readonly number[], tasks: number): Operator {
+  const detail = execution.query.fields.map(({ name }) => name).join(", ");
+  return { name: "Result", detail, stage: { ids, tasks }, inputs: [fragment.operator] };
+}
+
+/** It fails if the stage does. */
+export async function showPlan(job: Job, plan: Distributed, tasks: number, running: RunningStage): Promise<FinalPlan> {
+  show(job, plan, [], tasks);
+  return keep(show(job, plan, [(await running).stageId], tasks));
+}
+
+/**
+ * The same for a query that runs as it was printed. `optimise` is called only if somebody may look at the plan, and the
+ * task does not wait for it.
+ */
+export async function showSmallPlan(
+  job: Job,
+  { ui, history }: Settings,
+  optimise: () => Promise<Distributed>,
+  running: RunningStage,
+): Promise<FinalPlan> {
+  const optimised = once(optimise);
+  const showWhenOptimised = async (): Promise<Distributed> => {
+    await setImmediate(); // The request leaves first.
+    const plan = await optimised();
+    show(job, plan, [], 1);
+    return plan;
+  };
+  const [shown] = await Promise.allSettled([ui || history ? showWhenOptimised() : undefined, running]);
+  const { stageId } = await running.catch(async (error: unknown) => {
+    // If the optimiser refuses the query too, then the fault is in the query and not in the data.
+    if (error instanceof FlashoverError && error.code === "QUERY_FAILED") await optimised();
+    throw error;
+  });
+  if (shown.status === "fulfilled" && shown.value) return keep(show(job, shown.value, [stageId], 1));
+  return describeLater(optimised, stageId);
+}
+
+function show(job: Job, plan: Distributed, stageIds: readonly number[], tasks: number): string {
+  const text = finalText(plan, stageIds, tasks);
+  job.describePlan(text, plan.execution.decisions);
+  return text;
+}
+
+function finalText(plan: Distributed, stageIds: readonly number[], tasks: number): string {
+  return explain(resultOperator(plan, stageIds, tasks), plan.execution.decisions, true);
+}
+
+// These two are made apart from their callers, so that a DataFrame does not keep its job's stages and rows alive.
+
+function describeLater(optimised: () => Promise<Distributed>, stageId: number): FinalPlan {
+  return async () => finalText(await optimised(), [stageId], 1);
+}
+
+function keep(text: string): FinalPlan {
+  return () => Promise.resolve(text);
+}
