@@ -2,6 +2,7 @@ import { FlashoverError } from "../function/protocol/errors.js";
 import type { AwsSettings } from "../function/storage/object-store.js";
 import { wholeFrom } from "./check-argument.js";
 import { checkOptions, FLAG, FUNCTION, oneOf, STRING, type Rule } from "./check-options.js";
+import { SQL_DIALECTS, type SqlDialect } from "./sql/dialect.js";
 
 export interface ContextOptions {
   /** Names the run in the UI. Default: the script's name. */
@@ -40,6 +41,8 @@ export interface ContextOptions {
   readonly integers?: "number" | "bigint";
   /** The zone whose days and hours a DataFrame's `timestamp` has, such as "Europe/Paris". Default: "UTC". */
   readonly timeZone?: string;
+  /** Whose SQL the text in `sql`, `expr`, `selectExpr` and `filter` is. Default: "spark". */
+  readonly sqlDialect?: SqlDialect;
   /** Serve the web UI. Default: in a terminal, on port 4040 or the next that is free. */
   readonly ui?: boolean | { readonly port: number };
   /** Draw progress bars on stderr. Default: in a terminal. */
@@ -79,6 +82,7 @@ const RULES: Readonly<Record<keyof ContextOptions, Rule>> = {
     'the name of a time zone, such as "Europe/Paris" or "UTC"',
     (value) => typeof value === "string" && isTimeZone(value),
   ],
+  sqlDialect: oneOf(SQL_DIALECTS),
   ui: [
     "true, false or { port }, with a port from 0 to 65535",
     (value) => typeof value === "boolean" || (isObject(value) && isPort(value.port)),

@@ -4,6 +4,7 @@ import { connectBackend } from "./backends/connect-backend.js";
 import { checkArgument, checkCount } from "./check-argument.js";
 import { checkContextOptions, type ContextOptions } from "./context-options.js";
 import { Session } from "./dataframe/session.js";
+import { type ColumnFunction, udf } from "./dataframe/udf.js";
 import type { Engine } from "./engine.js";
 import { guardFunction } from "./guard-calls.js";
 import type { Inferred } from "./rdd/rdd-transformations.js";
@@ -111,8 +112,43 @@ export class Context implements AsyncDisposable {
     this.#session.createDataFrame(items, schema),
   );
 
-  /** One SELECT in DuckDB's dialect, over the temporary views. Pass values as parameters, never inside the text. */
-  readonly sql: Session["sql"] = guardFunction("sql", (text, parameters) => this.#session.sql(text, parameters));
+  /**
+   * One query in Spark's SQL, over the temporary views. It is lazy, like any DataFrame. Pass values as parameters, never
+   * inside the text.
+   *
+   * @example
+   * sc.sql("SELECT country, count(*) AS n FROM orders WHERE total > :least GROUP BY ALL", { least: 100 });
+   */
+  readonly sql: Session["sql"] = guardFunction("sql", (text, parameters, options) =>
+    this.#session.sql(text, parameters, options),
+  );
+
+  /**
+   * Runs a statement, or a script of them, at once. It gives the rows of the last.
+   *
+   * @example
+   * await sc.execute("CREATE TEMP VIEW large AS SELECT * FROM orders WHERE total > :least", { least: 100 });
+   */
+  readonly execute: Session["execute"] = guardFunction("execute", async (text, parameters) =>
+    this.#session.execute(text, parameters),
+  );
+
+  readonly udf = Object.freeze({
+    /**
+     * Lets SQL text call a function by name. It takes what `udf()` gives, or the arguments of `udf()`.
+     *
+     * @example
+     * sc.udf.register("domain", (email: string | null) => email?.split("@")[1], "string");
+     */
+    register: guardFunction(
+      "udf.register",
+      (name: string, run: Parameters<typeof udf>[0], returnType?: string): ColumnFunction<unknown> => {
+        const made = returnType === undefined ? (run as ColumnFunction<unknown>) : udf(run, returnType);
+        this.#session.registerUdf(name, made);
+        return made;
+      },
+    ),
+  });
 
   /** Reads Parquet, CSV and JSON files as DataFrames. */
   get read(): Session["read"] {

@@ -4,6 +4,7 @@ import type { AwsSettings } from "../function/storage/object-store.js";
 import type { Backend } from "./backends/backend.js";
 import type { ContextOptions } from "./context-options.js";
 import type { SchedulerLimits } from "./scheduler/protocol.js";
+import type { SqlDialect } from "./sql/dialect.js";
 
 /** A context's options with every default filled in, and the thresholds that follow from its executor. */
 export interface Settings extends SchedulerLimits {
@@ -21,6 +22,7 @@ export interface Settings extends SchedulerLimits {
   readonly externalPackages: readonly string[];
   readonly integers: "number" | "bigint";
   readonly timeZone: string;
+  readonly sqlDialect: SqlDialect;
   readonly ui: { readonly port: number } | undefined;
   readonly progress: boolean;
   readonly history: boolean;
@@ -59,6 +61,7 @@ export function resolveSettings(options: ContextOptions, backend: Backend): Sett
     externalPackages: options.externalPackages ?? [],
     integers: options.integers ?? "number",
     timeZone: options.timeZone ?? "UTC",
+    sqlDialect: options.sqlDialect ?? "spark",
     ui: ui === false ? undefined : { port: ui === true ? 4040 : ui.port },
     progress: options.progress ?? isTerminal,
     history: options.history ?? true,

@@ -168,6 +168,11 @@ export abstract class DataFrameActions<R extends object> implements AsyncIterabl
   }
 }
 
+/** For the context, whose SQL text can ask for a reader. */
+export function planOf(frame: DataFrameActions<object>): Plan {
+  return frame["plan"];
+}
+
 function limit(rows: number): Operation {
   return { kind: "limit", rows, offset: 0 };
 }

@@ -5,7 +5,7 @@ import { checkArgument, wholeFrom } from "../check-argument.js";
 import { checkOptions, FLAG, NAMES, oneOf } from "../check-options.js";
 import { literal, type Value } from "../sql/constant.js";
 import type { Expr } from "../sql/expr.js";
-import type { Grouping, JoinType, Operation, SetOperator } from "../sql/plan.js";
+import { type Grouping, type JoinType, MAX_SEED, type Operation, type SetOperator } from "../sql/plan.js";
 import { checkInteger, checkName, invalidArgument } from "../sql/refusals.js";
 import { DataFrameActions } from "./actions.js";
 import type { LastPart, NameOf, NullOf, ValueIn } from "./column-types.js";
@@ -14,8 +14,6 @@ import { expr } from "./functions.js";
 import { GroupedData } from "./grouped-data.js";
 import type * as Rows from "./row-types.js";
 import type { AllChecked, Checked, ColumnIn, NameIn, Row, Selected } from "./row-types.js";
-
-const MAX_SEED = 2 ** 31;
 
 /** Spark's spellings of each type of join. */
 const JOIN_TYPES = {

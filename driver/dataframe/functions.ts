@@ -21,7 +21,7 @@ export function lit<V extends ColumnOrValue>(constant: V): Column<string, TypeOf
 }
 
 /**
- * One expression in DuckDB's SQL. Never build its text from data: use `col` and `lit` for that. The compiler cannot
+ * One expression in SQL. Never build its text from data: use `col` and `lit` for that. The compiler cannot
  * read SQL, so `expr<number>("a + 1")` states the type.
  */
 export function expr<Type = unknown>(text: string): Column<string, NoInfer<Type>, never> {

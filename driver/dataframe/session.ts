@@ -1,23 +1,36 @@
 import { copyRows } from "../../function/protocol/sql-values/copy-columns.js";
 import { isRecord } from "../../function/protocol/sql-values/exact-values.js";
+import { checkOptions, oneOf } from "../check-options.js";
 import type { Engine } from "../engine.js";
 import type { Inferred } from "../rdd/rdd-transformations.js";
 import type { RDD } from "../rdd/rdd.js";
 import type { ParameterCensor } from "../reports/history/parameter-censor.js";
 import { literal, type Value } from "../sql/constant.js";
+import { SQL_DIALECTS, type SqlDialect } from "../sql/dialect.js";
+import { execute } from "../sql/execute.js";
 import { type Expr, frozen } from "../sql/expr.js";
 import { declaredFields, inferFields, type Schema } from "../sql/infer-fields.js";
 import type { DeclaredField } from "../sql/parse-type.js";
+import type { Parameters } from "../sql/parser/parser.js";
+import { parseScript, refuseChanges } from "../sql/parser/statements.js";
+import type { Plan } from "../sql/plan.js";
 import { QueryEngine } from "../sql/query-engine.js";
-import { invalidArgument } from "../sql/refusals.js";
+import { checkName, invalidArgument } from "../sql/refusals.js";
 import type { Source } from "../sql/source.js";
+import { planOf } from "./actions.js";
 import { DataFrame } from "./dataframe.js";
 import { rddSource } from "./rdd-source.js";
 import { DataFrameReader } from "./reader.js";
 import type { Row, RowFrom } from "./row-types.js";
+import { type ColumnFunction, definitionOf } from "./udf.js";
 
-/** An array for `?` or `$1`, or an object for `$name`. */
+/** An array for `?` or `$1`, or an object for `:name` or `$name`. */
 export type SqlParameters = readonly Value[] | Readonly<Record<string, Value>>;
+
+export interface SqlOptions {
+  /** Whose SQL the text is. Default: the context's. */
+  readonly sqlDialect?: SqlDialect;
+}
 
 /** Where a context's DataFrames start. */
 export class Session {
@@ -26,7 +39,11 @@ export class Session {
   readonly #censor: ParameterCensor;
 
   constructor(engine: Engine, censor: ParameterCensor) {
-    this.#queries = new QueryEngine(engine, (query, jobId) => query.hasParameters && censor.censorJob(jobId));
+    this.#queries = new QueryEngine(
+      engine,
+      (query, jobId) => query.hasParameters && censor.censorJob(jobId),
+      ({ format, path, options }) => planOf(this.read[format](path, options)),
+    );
     this.#censor = censor;
     this.read = new DataFrameReader(engine, (open, declared) => this.#read("read", { kind: "files", open }, declared));
   }
@@ -45,18 +62,49 @@ export class Session {
     return this.#read("createDataFrame", { kind: "rows", fields, rows: copyRows(given, fields) }, declared);
   }
 
-  /** One SELECT in DuckDB's dialect, over the temporary views. */
-  sql<R extends object = Row>(text: string, parameters: SqlParameters = []): DataFrame<R> {
-    if (typeof text !== "string") throw invalidArgument("sql", "SQL text", text);
+  /** One query over the temporary views. */
+  sql<R extends object = Row>(text: string, parameters: SqlParameters = [], options?: SqlOptions): DataFrame<R> {
+    // `sc.sql(text, { sqlDialect })` has no parameters.
+    const isOnlyOptions = !options && isRecord(parameters) && Object.keys(parameters).join() === "sqlDialect";
+    if (!options) return isOnlyOptions ? this.sql(text, [], parameters as SqlOptions) : this.sql(text, parameters, {});
+    checkOptions("sql()", options, { sqlDialect: oneOf(SQL_DIALECTS) });
+    const literals = this.#literals("sql", text, parameters);
+    refuseChanges(text);
+    const dialect = options.sqlDialect ?? this.#queries.engine.settings.sqlDialect;
+    return new DataFrame(
+      this.#queries,
+      this.#queries.plan("sql", { kind: "text", text, dialect, parameters: literals }),
+    );
+  }
+
+  /** Runs each statement in turn, and gives the rows of the last. */
+  async execute<R extends object = Row>(text: string, parameters: SqlParameters = []): Promise<R[]> {
+    const literals = this.#literals("execute", text, parameters);
+    const frame = (plan: Plan): DataFrame<R> => new DataFrame(this.#queries, plan);
+    const actions = { collect: (plan: Plan) => frame(plan).collect(), count: (plan: Plan) => frame(plan).count() };
+    const origin = this.#queries.origin("execute");
+    let rows: R[] = [];
+    for (const statement of parseScript(text, origin, literals))
+      rows = await execute(this.#queries, statement, { call: origin.call, hasParameters: literals.size > 0 }, actions);
+    return rows;
+  }
+
+  /** Lets SQL text call a udf by name. */
+  registerUdf(name: string, fn: ColumnFunction<unknown>): void {
+    this.#queries.defineFunction(frozen({ ...definitionOf(fn), name: checkName("udf.register", name) }));
+  }
+
+  #literals(call: string, text: string, parameters: SqlParameters): Parameters {
+    if (typeof text !== "string") throw invalidArgument(call, "SQL text", text);
     if (!Array.isArray(parameters) && !isRecord(parameters)) {
-      throw invalidArgument("sql", "an array or an object of parameters", parameters);
+      throw invalidArgument(call, "an array or an object of parameters", parameters);
     }
     const named: [string, unknown][] = Array.isArray(parameters)
       ? Array.from(parameters, (value, i) => [String(i + 1), value])
       : Object.entries(parameters);
     const literals = new Map(named.map(([name, value]) => [name, literal(value)]));
     if (literals.size > 0) this.#censor.noteParameters();
-    return new DataFrame(this.#queries, this.#queries.plan("sql", { kind: "text", text, parameters: literals }));
+    return literals;
   }
 
   fromRdd<T, const S extends Schema | undefined = undefined>(rdd: RDD<T>, schema?: S): DataFrame<RowFrom<T, S>> {

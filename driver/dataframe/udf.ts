@@ -1,6 +1,6 @@
 import { isAsyncFunction } from "node:util/types";
 import { SEND_AS } from "../../function/protocol/parcel.js";
-import { frozen } from "../sql/expr.js";
+import { frozen, type UdfDefinition } from "../sql/expr.js";
 import { parseType } from "../sql/parse-type.js";
 import { invalidArgument } from "../sql/refusals.js";
 import type { UsesOfNamed } from "./column-types.js";
@@ -31,6 +31,15 @@ export function udf<Returned extends string>(
   const definition = frozen({ name: run.name || "udf", returnType: parseType(returnType), run });
   const apply: ColumnFunction<TypeFrom<Returned> | null> = (...columns) =>
     new Column({ kind: "udf", udf: definition, args: columns.map(toColumn) });
+  definitions.set(apply, definition);
   const refusal = { kind: "refusal", what: "a udf, which builds columns", fix: "Call the function that it wraps." };
   return Object.assign(apply, { [SEND_AS]: () => refusal });
+}
+
+const definitions = new WeakMap<object, UdfDefinition>();
+
+export function definitionOf(made: ColumnFunction<unknown>): UdfDefinition {
+  const definition = definitions.get(made);
+  if (definition) return definition;
+  throw invalidArgument("udf.register", "what udf() gives, or a function and its return type", made);
 }

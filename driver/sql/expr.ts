@@ -1,5 +1,6 @@
 import type { DataType } from "../../function/protocol/data-type.js";
 import type { Constant } from "./constant.js";
+import type { Place } from "./place.js";
 import type { Plan } from "./plan.js";
 
 /**
@@ -13,7 +14,13 @@ export type Expr = { readonly at?: Place } &
    */
   (
     | { readonly kind: "column"; readonly name: string; readonly owner?: Plan; readonly except?: readonly Expr[] }
-    | { readonly kind: "literal"; readonly type: DataType; readonly value: Constant; readonly label: string }
+    | {
+        readonly kind: "literal";
+        readonly type: DataType;
+        readonly value: Constant;
+        readonly label: string;
+        readonly isDoubleQuoted?: boolean;
+      }
     /** One expression as SQL text, in the context's dialect. */
     | { readonly kind: "text"; readonly text: string }
     /** `name` is a key of the function registry. */
@@ -24,15 +31,18 @@ export type Expr = { readonly at?: Place } &
     /** A function of an array's item, say. `variables` are the nodes that stand for its parameters in `body`. */
     | { readonly kind: "lambda"; readonly variables: readonly Expr[]; readonly body: Expr }
     | { readonly kind: "variable"; readonly name: string }
+    /** `args` are what stands before IN. */
+    | {
+        readonly kind: "subquery";
+        readonly form: "scalar" | "exists" | "in";
+        readonly plan: Plan;
+        readonly args: readonly Expr[];
+      }
+    /** A place in the select list, counting from 1. */
+    | { readonly kind: "position"; readonly position: number }
     | { readonly kind: "alias"; readonly of: Expr; readonly names: readonly string[] }
     | { readonly kind: "sort"; readonly of: Expr; readonly direction: Direction }
   );
-
-/** Where something stands in the user's SQL text. */
-export interface Place {
-  readonly text: string;
-  readonly offset: number;
-}
 
 /** What SQL can write around the arguments of an aggregate, a window function or a generator. */
 export interface CallClauses {
@@ -69,10 +79,23 @@ export interface WindowDefinition {
 }
 
 /** The bounds are offsets from the current row, and may be infinite. */
-export interface Frame {
+export interface Frame<Distance = Expr> {
   readonly unit: "rows" | "range";
   readonly start: number;
   readonly end: number;
+  /** For each bound that is no whole number, such as an interval. Its offset is then only a sign. */
+  readonly distances?: readonly (Distance | undefined)[];
+}
+
+/** The name of a column that is written in these parts. */
+export function pathName(path: readonly string[]): string {
+  return path.map((part) => (/[.`*]/.test(part) ? `\`${part.replaceAll("`", "``")}\`` : part)).join(".");
+}
+
+/** The parts of such a name. */
+export function splitPath(name: string): string[] {
+  const parts = name.match(/`(?:[^`]|``)+`(?=\.|$)|[^.]+/g) ?? [name];
+  return parts.map((part) => (/^`.+`$/s.test(part) ? part.slice(1, -1).replaceAll("``", "`") : part));
 }
 
 /** Freezes a new node, with the lists that it holds. */
@@ -87,10 +110,12 @@ export function partsOf(expr: Expr): readonly Expr[] {
     case "literal":
     case "text":
     case "variable":
+    case "position":
       return [];
     case "call":
       return [...expr.args, ...(expr.orderBy ?? []), ...(expr.filter ? [expr.filter] : [])];
     case "udf":
+    case "subquery":
       return expr.args;
     case "window":
       return [expr.of, ...expr.window.partitionBy, ...expr.window.orderBy];

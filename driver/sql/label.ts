@@ -1,4 +1,4 @@
-import type { Expr } from "./expr.js";
+import { type Expr, splitPath } from "./expr.js";
 import { functionNamed } from "./functions/registry.js";
 
 /** A shared expression can be exponentially long when written out. */
@@ -11,7 +11,16 @@ export function labelOf(root: Expr): string {
     if (++nodes > MAX_NODES) return "...";
     switch (expr.kind) {
       case "column":
-        return expr.name;
+        // In SQL, `sum(t.price)` is called sum(price).
+        return expr.at ? splitPath(expr.name).at(-1)! : expr.name;
+      case "subquery":
+        return {
+          scalar: "scalarsubquery()",
+          exists: "exists()",
+          in: `(${expr.args.map(label).join(", ")} IN (listquery()))`,
+        }[expr.form];
+      case "position":
+        return String(expr.position);
       case "literal":
         return expr.label;
       case "text":

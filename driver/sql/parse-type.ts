@@ -79,14 +79,15 @@ function quoted(name: string): string {
   return /^\w+$/.test(name) ? name : `\`${name.replaceAll("`", "``")}\``;
 }
 
-function sparkSpelling(type: DataType): string {
+/** `gap` follows each comma and colon. Spark itself writes none. */
+export function sparkSpelling(type: DataType, gap = " "): string {
   switch (type.kind) {
     case "array":
-      return `array<${sparkSpelling(type.item)}>`;
+      return `array<${sparkSpelling(type.item, gap)}>`;
     case "map":
-      return `map<${sparkSpelling(type.key)}, ${sparkSpelling(type.value)}>`;
+      return `map<${sparkSpelling(type.key, gap)},${gap}${sparkSpelling(type.value, gap)}>`;
     case "struct":
-      return `struct<${type.fields.map((field) => `${quoted(field.name)}: ${sparkSpelling(field.type)}`).join(", ")}>`;
+      return `struct<${type.fields.map((field) => `${quoted(field.name)}:${gap}${sparkSpelling(field.type, gap)}`).join(`,${gap}`)}>`;
     case "null":
       // No reader takes `void`, and this is the type that is inferred from nothing but nulls.
       return "string";

@@ -1,4 +1,7 @@
+import type { SqlDialect } from "./dialect.js";
 import type { Expr, ExprOf, UdfDefinition } from "./expr.js";
+import type { Place } from "./place.js";
+import { invalidQuery } from "./refusals.js";
 import type { Source, Udf } from "./source.js";
 
 /**
@@ -8,12 +11,20 @@ import type { Source, Udf } from "./source.js";
  * From here a query goes to the analyser (names, types and casts), the printer, DuckDB's optimiser, and the rules that
  * cut it into stages.
  */
-export type Plan = Operation & { readonly inputs: readonly Plan[]; readonly origin: Origin };
+export type Plan = Operation & { readonly inputs: readonly Plan[]; readonly origin: Origin; readonly at?: Place };
 
 export type Operation =
   | { readonly kind: "read"; readonly source: Source }
-  /** One SELECT in DuckDB's dialect. `parameters` go by name, or by position from "1". */
-  | { readonly kind: "text"; readonly text: string; readonly parameters: ReadonlyMap<string, ExprOf<"literal">> }
+  /** One query. `parameters` go by name, or by position from "1". */
+  | {
+      readonly kind: "text";
+      readonly text: string;
+      readonly dialect: SqlDialect;
+      readonly parameters: ReadonlyMap<string, ExprOf<"literal">>;
+    }
+  /** A query of a script, which has been parsed already. */
+  | { readonly kind: "parsed"; readonly query: Plan; readonly hasParameters: boolean }
+  | SqlOperation
   | { readonly kind: "select"; readonly columns: readonly Expr[] }
   | { readonly kind: "withColumns"; readonly columns: readonly Expr[] }
   | { readonly kind: "drop"; readonly columns: readonly Expr[] }
@@ -23,7 +34,7 @@ export type Operation =
   /** Every column as the text that `show()` prints. */
   | { readonly kind: "display" }
   | { readonly kind: "filter"; readonly condition: Expr }
-  | { readonly kind: "sort"; readonly keys: readonly Expr[] }
+  | { readonly kind: "sort"; readonly keys: readonly Expr[]; readonly isPerPartition?: boolean }
   | { readonly kind: "limit"; readonly rows: number | undefined; readonly offset: number }
   | { readonly kind: "sample"; readonly fraction: number; readonly seed: number }
   /** With no keys, whole rows are compared. */
@@ -34,8 +45,18 @@ export type Operation =
       /** A function's name stands for that function of every numeric column but the keys. */
       readonly aggregates: readonly Expr[] | string;
     }
-  | { readonly kind: "join"; readonly type: JoinType; readonly condition: Expr }
-  | { readonly kind: "joinByName"; readonly type: JoinType; readonly names: readonly string[] }
+  | { readonly kind: "join"; readonly type: JoinType; readonly condition: Expr; readonly isLateral?: boolean }
+  /** Without `names`, it is by all that both sides have. */
+  | { readonly kind: "joinByName"; readonly type: JoinType; readonly names: readonly string[] | undefined }
+  /** Whichever of `ids` and `groups` is left out stands for all the other columns. A group has one for each value. */
+  | {
+      readonly kind: "unpivot";
+      readonly ids: readonly Expr[] | undefined;
+      readonly groups: readonly { readonly columns: readonly Expr[]; readonly label?: string }[] | undefined;
+      readonly labelName: string;
+      readonly valueNames: readonly string[];
+      readonly keepsNulls: boolean;
+    }
   | { readonly kind: "setOperation"; readonly operator: SetOperator }
   | { readonly kind: "unionByName"; readonly allowsMissingColumns: boolean }
   | { readonly kind: "broadcast" }
@@ -46,6 +67,76 @@ export type Operation =
   | { readonly kind: "fill"; readonly value: ExprOf<"literal">; readonly subset: readonly string[] | undefined }
   | { readonly kind: "fillByName"; readonly values: ReadonlyMap<string, ExprOf<"literal">> }
   | { readonly kind: "describe"; readonly subset: readonly string[] | undefined };
+
+/** What only the parser makes. */
+type SqlOperation =
+  /** `path` is there if the name stands for one that was written in quotes. */
+  | { readonly kind: "view"; readonly name: string; readonly path?: string }
+  | {
+      readonly kind: "files";
+      readonly format: (typeof FILE_FORMATS)[number];
+      readonly path: string;
+      readonly options: object;
+    }
+  | { readonly kind: "values"; readonly rows: readonly (readonly Expr[])[] }
+  | { readonly kind: "range"; readonly args: readonly Expr[] }
+  | ({ readonly kind: "selectBlock" } & SelectBlock)
+  | { readonly kind: "computedLimit"; readonly rows: Expr | undefined; readonly offset: Expr | undefined }
+  | { readonly kind: "lateralView"; readonly generator: Expr; readonly qualifier?: string }
+  | {
+      readonly kind: "pivot";
+      readonly aggregates: readonly Expr[];
+      readonly columns: readonly Expr[];
+      readonly headings: readonly { readonly name: string; readonly values: readonly Expr[] }[];
+    }
+  /** Its input reads the definitions by holding those very nodes. */
+  | { readonly kind: "with"; readonly definitions: readonly { readonly plan: Plan; readonly isReused: boolean }[] }
+  /** Its input gives the first rows. Each `round` reads those of the one before as `self`, a `recursion`. */
+  | { readonly kind: "recursive"; readonly self: Plan; readonly round: Plan; readonly maxLevel: number }
+  | { readonly kind: "recursion" }
+  | {
+      readonly kind: "show";
+      readonly what: "types" | "columns" | "tables" | "views" | "functions";
+      readonly pattern?: string;
+    }
+  | { readonly kind: "explain" };
+
+/** The clauses of a SELECT that can name each other's parts. */
+export interface SelectBlock {
+  readonly columns: readonly Expr[];
+  readonly isDistinct?: boolean;
+  readonly groupBy?: GroupBy;
+  readonly having?: Expr;
+  readonly qualify?: Expr;
+  readonly orderBy?: readonly Expr[];
+  /** The order is that of SORT BY. */
+  readonly isPerPartition?: boolean;
+}
+
+export interface GroupBy {
+  readonly keys: readonly Expr[];
+  readonly sets?: readonly (readonly Expr[])[];
+}
+
+export const FILE_FORMATS = ["csv", "json", "parquet"] as const;
+export const MAX_SEED = 2 ** 31;
+/** Spark's limit too. */
+export const MAX_GROUPING_SETS = 4096;
+
+/** The view that `FROM 'path'` reads. Unlike a view's name, a path does not ignore case. */
+export const pathView = (path: string): string => `file ${Buffer.from(path).toString("hex")}`;
+
+/** The sets of a rollup: all the groups of keys, then all but the last, and so on to none. */
+export function rollupOf<Key>(groups: readonly (readonly Key[])[]): Key[][] {
+  return Array.from({ length: groups.length + 1 }, (_, dropped) => groups.slice(0, groups.length - dropped).flat());
+}
+
+/** The sets of a cube: every choice of the groups of keys. */
+export function cubeOf<Key>(groups: readonly (readonly Key[])[]): Key[][] {
+  if (2 ** groups.length > MAX_GROUPING_SETS)
+    throw invalidQuery(`A cube has at most ${Math.log2(MAX_GROUPING_SETS)} keys.`);
+  return groups.reduce<Key[][]>((sets, group) => sets.flatMap((set) => [[...set, ...group], set]), [[]]);
+}
 
 export type PlanOf<Kind extends Operation["kind"]> = Plan & { readonly kind: Kind };
 
@@ -67,11 +158,15 @@ export interface Origin {
   readonly views: ReadonlyMap<string, View>;
   /** With the variables that they name bound as they were at the call. */
   readonly udfs: ReadonlyMap<UdfDefinition, Udf>;
+  /** The udfs that are registered for SQL, by name in lower case. */
+  readonly functions: ReadonlyMap<string, { readonly definition: UdfDefinition; readonly udf: Udf }>;
 }
 
 export interface View {
   readonly name: string;
   readonly plan: Plan;
+  /** The views that CREATE VIEW's query names, in lower case. It follows them when they are replaced. */
+  readonly reads?: ReadonlySet<string>;
 }
 
 /** The expressions that a node holds. */
@@ -88,6 +183,8 @@ export function exprsOf(operation: Operation): readonly Expr[] {
     case "distinct":
     case "repartition":
       return operation.keys;
+    case "unpivot":
+      return [...(operation.ids ?? []), ...(operation.groups ?? []).flatMap(({ columns }) => columns)];
     case "aggregate": {
       const { grouping, aggregates } = operation;
       const pivoted = grouping.pivot ? [grouping.pivot.column] : [];

@@ -2,10 +2,10 @@ import { FlashoverError } from "../../function/protocol/errors.js";
 import { callSite } from "../call-site.js";
 import type { Engine } from "../engine.js";
 import { once } from "../once.js";
-import { Analyser } from "./analyser/analyser.js";
+import { Analyser, type AnalyserOptions } from "./analyser/analyser.js";
 import type { QueryRunner } from "./distribute/query-runner.js";
 import { frozen, nodesIn, type UdfDefinition } from "./expr.js";
-import { exprsOf, type Operation, type Plan, type View } from "./plan.js";
+import { exprsOf, type Operation, type Origin, type Plan, type View } from "./plan.js";
 import type { Udf } from "./source.js";
 import type { Query } from "./typed-plan.js";
 
@@ -19,8 +19,10 @@ export class QueryEngine {
   /** By lower-case name. The map is replaced, never changed, so that a plan keeps the views that it saw. */
   #views: ReadonlyMap<string, View> = new Map();
 
+  #functions: Origin["functions"] = new Map();
+
   /** `onJob` is told of each query that a job runs, before it does. */
-  constructor(engine: Engine, onJob: (query: Query, jobId: number) => void) {
+  constructor(engine: Engine, onJob: (query: Query, jobId: number) => void, readFiles: AnalyserOptions["readFiles"]) {
     this.engine = engine;
     this.runner = once(async () => {
       const { QueryRunner } = await import("./distribute/query-runner.js");
@@ -28,6 +30,9 @@ export class QueryEngine {
     });
     this.analyser = new Analyser({
       timeZone: engine.settings.timeZone,
+      dialect: engine.settings.sqlDialect,
+      readFiles,
+      explain: async (query) => (await this.runner()).explain(query),
       collect: (query) => engine.withinJob("pivot", async (job) => (await this.runner()).collect(query, job)),
     });
   }
@@ -36,23 +41,54 @@ export class QueryEngine {
   plan(call: string, operation: Operation, inputs: readonly Plan[] = []): Plan {
     const udfs = new Map<UdfDefinition, Udf>();
     for (const node of nodesIn(exprsOf(operation))) {
-      if (node.kind !== "udf" || udfs.has(node.udf)) continue;
-      const { returnType, run } = node.udf;
-      udfs.set(node.udf, {
-        name: `udf_${this.engine.nextSourceId()}`,
-        returnType,
-        capture: this.engine.shipper.capture(run),
-      });
+      if (node.kind === "udf" && !udfs.has(node.udf)) udfs.set(node.udf, this.#capture(node.udf));
     }
-    return frozen({
-      ...operation,
-      inputs,
-      origin: frozen({ call: `${call}() at ${callSite()}`, views: this.#views, udfs }),
+    return frozen({ ...operation, inputs, origin: this.origin(call, udfs) });
+  }
+
+  origin(call: string, udfs: Origin["udfs"] = new Map()): Origin {
+    return frozen({ call: `${call}() at ${callSite()}`, views: this.#views, functions: this.#functions, udfs });
+  }
+
+  /** The variables that the function names are bound as they are now. */
+  defineFunction(definition: UdfDefinition): void {
+    this.#functions = new Map(this.#functions).set(definition.name.toLowerCase(), {
+      definition,
+      udf: this.#capture(definition),
     });
   }
 
-  defineView(name: string, plan: Plan): void {
-    this.#views = new Map(this.#views).set(name.toLowerCase(), { name, plan });
+  #capture({ returnType, run }: UdfDefinition): Udf {
+    return { name: `udf_${this.engine.nextSourceId()}`, returnType, capture: this.engine.shipper.capture(run) };
+  }
+
+  view(name: string): View | undefined {
+    return this.#views.get(name.toLowerCase());
+  }
+
+  defineView(name: string, plan: Plan, reads?: ReadonlySet<string>): void {
+    this.#views = new Map(this.#views).set(name.toLowerCase(), { name, plan, reads });
+    this.#rebindReaders(name);
+  }
+
+  dropView(name: string): void {
+    this.#views = new Map([...this.#views].filter(([key]) => key !== name.toLowerCase()));
+    this.#rebindReaders(name);
+  }
+
+  /** Whether any of these views is the one called `name`, or follows it. */
+  reaches(views: Iterable<string>, name: string): boolean {
+    const reached = new Set(views);
+    for (const each of reached) for (const next of this.#views.get(each)?.reads ?? []) reached.add(next);
+    return reached.has(name.toLowerCase());
+  }
+
+  /** As in Spark, a view that SQL created reads whatever has the names in its query now. */
+  #rebindReaders(changed: string): void {
+    for (const { name, plan, reads } of this.#views.values()) {
+      if (reads?.has(changed.toLowerCase()))
+        this.defineView(name, frozen({ ...plan, origin: frozen({ ...plan.origin, views: this.#views }) }), reads);
+    }
   }
 
   unpersist(plan: Plan): void {

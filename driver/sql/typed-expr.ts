@@ -1,10 +1,10 @@
 import { type DataType, sameType, typeSql } from "../../function/protocol/data-type.js";
 import type { Sql } from "../../function/protocol/sql-text.js";
 import type { Constant } from "./constant.js";
-import type { Direction, Frame } from "./expr.js";
+import type { Direction, ExprOf, Frame } from "./expr.js";
 import type { SqlFunction } from "./functions/define.js";
 import type { Udf } from "./source.js";
-import type { ViewRead } from "./typed-plan.js";
+import type { SubqueryRead, ViewRead } from "./typed-plan.js";
 
 /**
  * One value of every row, from where it is read or computed to where it is last used. Renaming, selecting or dropping
@@ -38,7 +38,7 @@ export type TypedNode = { readonly type: DataType; readonly args: readonly Typed
       readonly clauses?: Clauses;
       readonly arity: number;
       readonly order: readonly Direction[];
-      readonly frame: Frame | undefined;
+      readonly frame: Frame<TypedExpr> | undefined;
       /** Those that `fn` names, if it is text. */
       readonly views: readonly ViewRead[];
       /** What the arguments inside `fn` do, if it is text. */
@@ -47,6 +47,10 @@ export type TypedNode = { readonly type: DataType; readonly args: readonly Typed
   /** Its one argument is its body. */
   | { readonly kind: "lambda"; readonly variables: readonly Slot[] }
   | { readonly kind: "variable"; readonly variable: Slot }
+  /** The first arguments are the values of its table's parameters, and the rest stand before IN. */
+  | { readonly kind: "subquery"; readonly form: ExprOf<"subquery">["form"]; readonly views: readonly [SubqueryRead] }
+  /** Inside a subquery, a value of the query around it. */
+  | { readonly kind: "outer"; readonly parameter: Slot }
   /** SQL in DuckDB's dialect. The arguments are the slots that it names. */
   | { readonly kind: "text"; readonly sql: Sql; readonly does: Partial<Behaviour>; readonly views: readonly ViewRead[] }
 );
@@ -138,8 +142,11 @@ export function castTo(expr: TypedExpr, type: DataType, how: CastKind = "implici
 }
 
 /** Copies an expression from the top down. What `replace` returns stands for a whole subtree. Shared nodes stay so. */
-export function replaceIn(root: TypedExpr, replace: (expr: TypedExpr) => TypedExpr | undefined): TypedExpr {
-  const done = new Map<TypedExpr, TypedExpr>();
+export function replaceIn(
+  root: TypedExpr,
+  replace: (expr: TypedExpr) => TypedExpr | undefined,
+  done = new Map<TypedExpr, TypedExpr>(),
+): TypedExpr {
   function visit(expr: TypedExpr): TypedExpr {
     const result = done.get(expr) ?? replace(expr) ?? withArgs(expr, expr.args.map(visit));
     done.set(expr, result);
@@ -149,7 +156,9 @@ export function replaceIn(root: TypedExpr, replace: (expr: TypedExpr) => TypedEx
 }
 
 export function withArgs(expr: TypedExpr, args: readonly TypedExpr[]): TypedExpr {
-  return args.every((arg, i) => arg === expr.args[i]) ? expr : typed({ ...expr, args });
+  return args.length === expr.args.length && args.every((arg, i) => arg === expr.args[i])
+    ? expr
+    : typed({ ...expr, args });
 }
 
 /** The expressions and all beneath them, each once. */
@@ -193,6 +202,10 @@ function identityOf(expr: TypedExpr): unknown {
       return `${typeSql(expr.type)} ${expr.how}`;
     case "text":
       return expr.sql;
+    case "outer":
+      return expr.parameter;
+    case "subquery":
+      return expr.views[0];
     default:
       return expr;
   }

@@ -1,7 +1,7 @@
 import type { Field } from "../../function/protocol/data-type.js";
 import type { Sql } from "../../function/protocol/sql-text.js";
 import { type Direction, frozen } from "./expr.js";
-import type { Grouping, JoinType, SetOperator } from "./plan.js";
+import type { JoinType, SetOperator } from "./plan.js";
 import type { Source } from "./source.js";
 import { type Slot, type TypedExpr, typedNodesIn } from "./typed-expr.js";
 
@@ -9,14 +9,20 @@ import { type Slot, type TypedExpr, typedNodesIn } from "./typed-expr.js";
  * What the analyser makes of a Plan, and the printer turns into SQL. It has slots in place of names. A node that has
  * one `input` hands on every slot that it was given, unless it aggregates; the printer leaves out those that nothing reads.
  */
-export type TypedPlan = { readonly views?: readonly ViewRead[] | undefined } & (
+export type TypedPlan = { readonly views?: readonly (ViewRead | SubqueryRead)[] | undefined } & (
   | { readonly kind: "scan"; readonly source: Source; readonly slots: readonly Slot[] }
   /** One SELECT in DuckDB's dialect, whose columns are `slots`. */
   | { readonly kind: "text"; readonly sql: Sql; readonly slots: readonly Slot[] }
+  | { readonly kind: "values"; readonly rows: readonly (readonly TypedExpr[])[]; readonly slots: readonly Slot[] }
   /** No one of `values` reads another. In `generate`, they make several rows of one, side by side. */
   | { readonly kind: "compute" | "generate"; readonly input: TypedPlan; readonly values: readonly Computed[] }
   | { readonly kind: "filter"; readonly input: TypedPlan; readonly condition: TypedExpr }
-  | { readonly kind: "sort"; readonly input: TypedPlan; readonly keys: readonly SortKey[] }
+  | {
+      readonly kind: "sort";
+      readonly input: TypedPlan;
+      readonly keys: readonly SortKey[];
+      readonly isPerPartition?: boolean;
+    }
   | { readonly kind: "limit"; readonly input: TypedPlan; readonly rows: number | undefined; readonly offset: number }
   | { readonly kind: "sample"; readonly input: TypedPlan; readonly fraction: number; readonly seed: number }
   /** Any one row for each value of `keys`. */
@@ -24,10 +30,22 @@ export type TypedPlan = { readonly views?: readonly ViewRead[] | undefined } & (
   | {
       readonly kind: "aggregate";
       readonly input: TypedPlan;
-      readonly grouping: Grouping["kind"];
-      readonly keys: readonly Computed[];
+      readonly keys: readonly Slot[];
+      /** For a rollup and the like, each set of the keys to group by. */
+      readonly sets?: readonly (readonly Slot[])[];
       readonly values: readonly Computed[];
     }
+  /** A CTE that is read more than once. */
+  | { readonly kind: "reused"; readonly input: TypedPlan }
+  /** The second side reads the rows of the round before as the `recursion` that has the same `level`. */
+  | {
+      readonly kind: "recursive";
+      readonly sides: readonly Table[];
+      readonly level: Slot;
+      readonly maxLevel: number;
+      readonly slots: readonly Slot[];
+    }
+  | { readonly kind: "recursion"; readonly level: Slot; readonly slots: readonly Slot[] }
   | { readonly kind: "broadcast"; readonly input: TypedPlan }
   | {
       readonly kind: "repartition";
@@ -42,6 +60,8 @@ export type TypedPlan = { readonly views?: readonly ViewRead[] | undefined } & (
       /** What the right side's slots are called from here on, since the left may have the same ones. */
       readonly rightSlots: readonly Slot[];
       readonly condition: TypedExpr;
+      /** What the right side of a lateral join reads of the left. */
+      readonly parameters?: readonly Computed[];
     }
   | {
       readonly kind: "setOperation";
@@ -88,11 +108,18 @@ export interface ViewRead extends Query {
   readonly times: number;
 }
 
+/** The table of a subquery in a node's expressions, which know it by `name`. */
+export interface SubqueryRead extends Table {
+  readonly name: string;
+  readonly times: number;
+  readonly parameters: readonly Slot[];
+}
+
 /** Freezes a new node, and notes the views that its expressions name. */
 export function planNode(node: TypedPlan): TypedPlan {
-  const texts = [...typedNodesIn(typedExprsOf(node))].filter((expr) => expr.kind === "text" || expr.kind === "window");
-  const views = new Map<string, ViewRead>();
-  for (const view of [...(node.views ?? []), ...texts.flatMap((text) => text.views)]) {
+  const texts = [...typedNodesIn(typedExprsOf(node))].filter((expr) => "views" in expr);
+  const views = new Map<string, ViewRead | SubqueryRead>();
+  for (const view of [...(node.views ?? []), ...texts.flatMap<ViewRead | SubqueryRead>((text) => text.views)]) {
     views.set(view.name, { ...view, times: view.times + (views.get(view.name)?.times ?? 0) });
   }
   return frozen({ ...node, views: views.size > 0 ? [...views.values()] : undefined });
@@ -119,15 +146,23 @@ export function typedExprsOf(plan: TypedPlan): TypedExpr[] {
   switch (plan.kind) {
     case "compute":
     case "generate":
-      return plan.values.map(({ expr }) => expr);
     case "aggregate":
-      return [...plan.keys, ...plan.values].map(({ expr }) => expr);
+      return plan.values.map(({ expr }) => expr);
+    case "values":
+      return plan.rows.flat();
     case "filter":
-    case "join":
       return [plan.condition];
+    case "join":
+      return [plan.condition, ...(plan.parameters ?? []).map(({ expr }) => expr)];
     default:
       return [];
   }
+}
+
+export function isCrossJoin(plan: TypedPlan): boolean {
+  return (
+    plan.kind === "join" && plan.type === "inner" && plan.condition.kind === "constant" && plan.condition.value === true
+  );
 }
 
 /** Every node once, after all that it reads, and left before right. A plan can be deeper than the stack. */

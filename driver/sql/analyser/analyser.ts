@@ -1,21 +1,16 @@
 import { FlashoverError } from "../../../function/protocol/errors.js";
 import { once } from "../../once.js";
 import { yieldIfBusy } from "../../yield-if-busy.js";
-import { readQuery } from "../duckdb/read-text.js";
+import type { SqlDialect } from "../dialect.js";
 import { listNames, nearestNames } from "../nearest-names.js";
-import type { Origin, Plan } from "../plan.js";
+import type { Origin, Plan, PlanOf } from "../plan.js";
 import { invalidQuery } from "../refusals.js";
-import { fieldsOf, type SourceOf } from "../source.js";
+import { type SourceOf } from "../source.js";
 import { newSlot } from "../typed-expr.js";
-import { planNode, type Query, type TextTraits } from "../typed-plan.js";
-import { alias, display, drop, rename, renameAll, select, withColumns } from "./columns.js";
-import { describe } from "./describe.js";
-import { group } from "./group.js";
-import { joinByName, joinOn } from "./join.js";
-import { dropMissing, fill, fillByName } from "./missing-values.js";
-import { derived, distinctFields, newColumns, type Relation, scan, slotsOf, visibleColumns } from "./relation.js";
-import { distinct, filter, repartition, sort, withNode } from "./rows.js";
-import { combineByPosition, unionByName } from "./set-operations.js";
+import { type Query, type TextTraits } from "../typed-plan.js";
+import { drop } from "./columns.js";
+import { analyseNode, analysePart } from "./operations.js";
+import { derived, distinctFields, type Relation, scan, slotsOf, visibleColumns } from "./relation.js";
 import type { Step } from "./step.js";
 
 type Analysed = Relation & TextTraits;
@@ -24,12 +19,16 @@ export interface AnalyserOptions {
   readonly timeZone: string;
   /** Runs a query whose rows decide what columns another has. */
   readonly collect: (query: Query) => Promise<unknown[][]>;
+  readonly explain: (query: Query) => Promise<string>;
+  readonly dialect: SqlDialect;
+  /** The plan of the reader that SQL text asks for. */
+  readonly readFiles: (files: PlanOf<"files">) => Plan;
 }
 
 /**
  * Turns a Plan into a TypedPlan: it looks up names, checks types and inserts Spark's casts. Each node is analysed once,
  * when it is first needed, and an error names the user's call. It knows every type itself, and asks DuckDB only about
- * SQL text. What the result looks like as SQL is the printer's business, and where it runs that of `distribute/`.
+ * text in its dialect. What the result looks like as SQL is the printer's business, and where it runs that of `distribute/`.
  */
 export class Analyser {
   readonly #options: AnalyserOptions;
@@ -118,6 +117,11 @@ export class Analyser {
       origin,
       found,
       timeZone: this.#options.timeZone,
+      dialect: this.#options.dialect,
+      parts: new Map(),
+      analyse: analysePart,
+      readFiles: (files) => this.#uncached(this.#options.readFiles(files)),
+      explain: (relation) => this.#options.explain(toQuery({ ...relation, ...found })),
       relationOf: (plan) => this.#uncached(plan),
       collect: (relation) => this.#options.collect(toQuery({ ...relation, ...found })),
       hasView: (name) => origin.views.has(name.toLowerCase()),
@@ -129,65 +133,6 @@ export class Analyser {
         return { ...query, name: view.name };
       },
     };
-  }
-}
-
-async function analyseNode(step: Step, plan: Plan, inputs: readonly Relation[]): Promise<Relation> {
-  const [input, other] = inputs as [Relation, Relation];
-  switch (plan.kind) {
-    case "read":
-      return scan(plan.source, newColumns(await fieldsOf(plan.source)));
-    case "text": {
-      const { sql, fields, views } = await readQuery(plan.text, plan.parameters, step);
-      const columns = newColumns(fields);
-      return { plan: planNode({ kind: "text", sql, views, slots: slotsOf(columns) }), columns };
-    }
-    case "select":
-      return select(step, input, plan);
-    case "withColumns":
-      return withColumns(step, input, plan);
-    case "drop":
-      return drop(step, input, plan);
-    case "rename":
-      return rename(input, plan);
-    case "renameAll":
-      return renameAll(input, plan);
-    case "alias":
-      return alias(input, plan);
-    case "display":
-      return display(input);
-    case "filter":
-      return filter(step, input, plan);
-    case "sort":
-      return sort(step, input, plan);
-    case "limit":
-      return withNode(input, { kind: "limit", input: input.plan, rows: plan.rows, offset: plan.offset });
-    case "sample":
-      return withNode(input, { kind: "sample", input: input.plan, fraction: plan.fraction, seed: plan.seed });
-    case "distinct":
-      return distinct(step, input, plan);
-    case "broadcast":
-      return withNode(input, { kind: "broadcast", input: input.plan });
-    case "repartition":
-      return repartition(step, input, plan);
-    case "aggregate":
-      return group(step, input, plan);
-    case "join":
-      return joinOn(step, input, other, plan);
-    case "joinByName":
-      return joinByName(input, other, plan);
-    case "setOperation":
-      return combineByPosition(input, other, plan.operator);
-    case "unionByName":
-      return unionByName(input, other, plan.allowsMissingColumns);
-    case "dropMissing":
-      return dropMissing(input, plan);
-    case "fill":
-      return fill(input, plan);
-    case "fillByName":
-      return fillByName(input, plan);
-    case "describe":
-      return describe(input, plan);
   }
 }
 
@@ -205,7 +150,7 @@ function unknownView(name: string, { views }: Origin): Error {
   const known = [...views.values()].map((view) => view.name);
   const nearest = known.length > 0 ? ` Nearest: ${listNames(nearestNames(name, known))}.` : "";
   return invalidQuery(
-    `There is no view ${JSON.stringify(name)}.${nearest} Make one with df.createOrReplaceTempView(name).`,
+    `There is no view ${JSON.stringify(name)}.${nearest} Make one with df.createOrReplaceTempView(name), or CREATE TEMP VIEW.`,
   );
 }
 

@@ -1,11 +1,10 @@
-import type { Grouping } from "../plan.js";
+import { isNumeric } from "../../../function/protocol/data-type.js";
 import { invalidQuery } from "../refusals.js";
 import {
   isVolatile,
   newSlot,
   readSlot,
   replaceIn,
-  sameExpr,
   type Slot,
   type TypedExpr,
   typedNodesIn,
@@ -15,7 +14,7 @@ import { type Computed, planNode, type TypedPlan } from "../typed-plan.js";
 import type { Attribute, Relation } from "./relation.js";
 import type { Output } from "./scope.js";
 
-// Turns a list of expressions into the nodes that compute it: first any aggregates, then any generator, then the rest.
+// Turns a list of expressions into the nodes that compute it: first any generators, then the rest.
 
 /** A part that is used twice is computed once if it has more nodes than this. */
 const MAX_REPEATED_SIZE = 64;
@@ -24,77 +23,46 @@ const MAX_DEPTH = 48;
 const MAX_SIZE = 20_000;
 /** These may leave their later arguments uncomputed, so an error there must not be raised beforehand. */
 const LAZY_FUNCTIONS = new Set(["CASE", "coalesce", "AND", "OR"]);
+const TESTS = new Set(["NOT", "=", "<", "<=", ">", ">="]);
 
-/** The relation that has these columns. */
-export function project(input: Relation, outputs: readonly Output[]): Relation {
-  if (outputs.some(({ expr }) => expr.aggregates)) return aggregate(input, "groupBy", [], outputs);
-  return { ...computeOutputs(input.plan, outputs), earlier: input };
+type RowTrait = "aggregates" | "generates" | "hasWindow";
+const NOT_PER_ROW: Record<RowTrait, string> = {
+  aggregates: "an aggregate",
+  generates: "a generator",
+  hasWindow: "a window",
+};
+
+/** Refuses what cannot be computed from one row, apart from what is `allowed`. */
+export function checkPerRow(expr: TypedExpr, what: string, allowed: readonly RowTrait[] = []): TypedExpr {
+  const problem = (Object.keys(NOT_PER_ROW) as RowTrait[]).find((trait) => expr[trait] && !allowed.includes(trait));
+  if (!problem) return expr;
+  throw invalidQuery(`${what} has ${NOT_PER_ROW[problem]} in it. Make that a column first, and use its name.`);
 }
 
-/** One row for each group, with the keys and then the values. */
-export function aggregate(
-  input: Relation,
-  grouping: Grouping["kind"],
-  keyOutputs: readonly Output[],
-  valueOutputs: readonly Output[],
-): Relation {
-  const generated = generate(
-    input.plan,
-    keyOutputs.map(({ expr }) => expr),
-  );
-  const written = generated.exprs.map((expr, i) => checkPerRow(expr, `The key ${JSON.stringify(keyOutputs[i]!.name)}`));
-  const volatile = computeSlots(generated.plan, written.filter(isVolatile));
-  const keys: Computed[] = [];
-  for (const [i, key] of written.entries()) {
-    const expr = isVolatile(key) ? readSlot(volatile.slots.shift()!) : key;
-    const isPlain = expr.kind === "slot" && !keys.some(({ slot }) => slot === expr.slot);
-    keys.push({ expr, slot: isPlain ? expr.slot : newSlot(keyOutputs[i]!.name, expr.type) });
-  }
-  const keyFor = (expr: TypedExpr): Computed | undefined => keys[written.findIndex((key) => sameExpr(key, expr))];
+export function filterRows(input: TypedPlan, condition: TypedExpr): TypedPlan {
+  const { plan, exprs } = precompute(input, [condition]);
+  return planNode({ kind: "filter", input: plan, condition: exprs[0]! });
+}
 
-  const values: Computed[] = [];
-  const rest = valueOutputs.map((output) => {
-    const expr = replaceIn(output.expr, (part) => {
-      const key = keyFor(part);
-      if (key) return readSlot(key.slot);
-      if (part.kind === "slot") throw notGrouped(input, part.slot);
-      if (!(part.kind === "call" ? part.fn.kind === "aggregate" : "does" in part && part.does.aggregates))
-        return undefined;
-      const overKeys = "does" in part ? part : replaceIn(part, (arg) => keyFor(arg)?.expr);
-      values.push({ slot: newSlot(output.name, part.type), expr: overKeys });
-      return readSlot(values.at(-1)!.slot);
-    });
-    return expr === output.expr ? output : { ...output, expr, same: undefined };
+/** Makes a row for each position in these lists, where several generators would make one for each combination. */
+export function generateSideBySide(
+  input: TypedPlan,
+  generators: readonly TypedExpr[],
+): { plan: TypedPlan; slots: Slot[] } {
+  const args = computeSlots(
+    input,
+    generators.flatMap((call) => call.args),
+  );
+  const values = generators.map((call) => {
+    return {
+      slot: newSlot("item", call.type),
+      expr: withArgs(call, args.slots.splice(0, call.args.length).map(readSlot)),
+    };
   });
-
-  const { plan, exprs } = precompute(
-    volatile.plan,
-    [...keys, ...values].map(({ expr }) => expr),
-  );
-  const [ownKeys, ownValues] = [keys, values].map((list) => list.map(({ slot }) => ({ slot, expr: exprs.shift()! })));
-  const grouped = planNode({ kind: "aggregate", input: plan, grouping, keys: ownKeys!, values: ownValues! });
-  return computeOutputs(grouped, [...keyOutputs.map((key, i) => ({ ...key, expr: readSlot(keys[i]!.slot) })), ...rest]);
+  return { plan: planNode({ kind: "generate", input: args.plan, values }), slots: values.map(({ slot }) => slot) };
 }
 
-/** Refuses what cannot be computed from one row. */
-export function checkPerRow(expr: TypedExpr, what: string, allowsWindows = false): TypedExpr {
-  const problem = expr.aggregates
-    ? "an aggregate"
-    : expr.generates
-      ? "a generator"
-      : expr.hasWindow && !allowsWindows && "a window";
-  if (problem) throw invalidQuery(`${what} has ${problem} in it. Make that a column first, and use its name.`);
-  return expr;
-}
-
-function notGrouped({ columns }: Relation, slot: Slot): Error {
-  const { name } = columns.find((column) => column.slot === slot)!;
-  return invalidQuery(
-    `The column ${JSON.stringify(name)} is neither a key nor inside an aggregate. Add it to groupBy(), or use F.first() of it.`,
-  );
-}
-
-function computeOutputs(input: TypedPlan, outputs: readonly Output[]): Relation {
+export function computeOutputs(input: TypedPlan, outputs: readonly Output[]): Relation {
   if (outputs.every((output) => output.isHidden)) throw invalidQuery("A DataFrame needs at least one column.");
   const { plan, slots } = computeSlots(
     input,
@@ -116,10 +84,14 @@ export function computeSlots(
   const generated = generate(input, given);
   const { plan, exprs } = precompute(generated.plan, generated.exprs);
   const values: Computed[] = [];
+  const slotOf = new Map<TypedExpr, Slot>();
   const slots = exprs.map((expr, i) => {
     if (expr.kind === "slot") return expr.slot;
-    values.push({ slot: newSlot(names[i] ?? "", expr.type), expr });
-    return values.at(-1)!.slot;
+    if (!slotOf.has(expr)) {
+      values.push({ slot: newSlot(names[i] ?? "", expr.type), expr });
+      slotOf.set(expr, values.at(-1)!.slot);
+    }
+    return slotOf.get(expr)!;
   });
   return { plan: values.length > 0 ? planNode({ kind: "compute", input: plan, values }) : plan, slots };
 }
@@ -129,44 +101,45 @@ interface Rewritten {
   readonly exprs: TypedExpr[];
 }
 
-/** Moves the generators into a node of their own. */
+/** Moves each generator into a node of its own. Those in DuckDB's text share one, since there they pair their rows off. */
 function generate(input: TypedPlan, given: readonly TypedExpr[]): Rewritten {
+  const isGenerator = (part: TypedExpr): boolean =>
+    part.generates && (part.kind === "call" ? part.fn.kind === "generator" : part.kind === "text");
+  const generators = [...typedNodesIn(given.filter((expr) => expr.generates))].filter(isGenerator);
+  const texts = generators.filter(({ kind }) => kind === "text");
+  const groups = [...generators.filter(({ kind }) => kind === "call").map((call) => [call]), texts];
   let plan = input;
-  const values = new Map<TypedExpr, Computed>();
-  function extract(part: TypedExpr): TypedExpr | undefined {
-    if (!part.generates) return part;
-    if (!(part.kind === "call" ? part.fn.kind === "generator" : part.kind === "text")) return undefined;
-    if (!values.has(part)) {
-      const args = computeSlots(plan, part.args);
-      plan = args.plan;
-      values.set(part, { slot: newSlot("item", part.type), expr: withArgs(part, args.slots.map(readSlot)) });
-    }
-    return readSlot(values.get(part)!.slot);
+  const done = new Map<TypedExpr, TypedExpr>();
+  for (const group of groups.filter(({ length }) => length > 0)) {
+    const generated = generateSideBySide(plan, group);
+    plan = generated.plan;
+    group.forEach((part, i) => done.set(part, readSlot(generated.slots[i]!)));
   }
-  const exprs = given.map((expr) => (expr.generates ? replaceIn(expr, extract) : expr));
-  return {
-    plan: values.size > 0 ? planNode({ kind: "generate", input: plan, values: [...values.values()] }) : plan,
-    exprs,
-  };
+  return { plan, exprs: given.map((expr) => replaceIn(expr, (part) => (part.generates ? undefined : part), done)) };
 }
 
 /**
  * Computes some parts of the expressions beforehand, and has them read the result:
  * - a large part that is used twice, so that `c = c.plus(c)` in a loop stays linear;
  * - a part that is very deep;
+ * - a draw that is used twice, as in `SELECT rand() AS r, r * 2`;
+ * - a subquery inside a function, whose SQL might repeat it or put it in a lambda;
  * - a udf, `rand()` or a window inside an aggregate or a window, which DuckDB would refuse or compute twice.
  */
 export function precompute(input: TypedPlan, given: readonly TypedExpr[]): Rewritten {
-  const roots = given.filter((expr) => expr.kind !== "slot");
-  const uses = new Map<TypedExpr, number>();
+  const roots: TypedExpr[] = given.filter((expr) => expr.kind !== "slot");
+  const uses = new Map(roots.map((root) => [root, 1]));
+  const isEnclosed = new Set<TypedExpr>();
   const isInner = new Set<TypedExpr>();
   for (const node of typedNodesIn(roots)) {
     const isOverRows = node.kind === "window" || (node.kind === "call" && node.fn.kind === "aggregate");
     for (const arg of node.args) {
       uses.set(arg, (uses.get(arg) ?? 0) + 1);
       if (isOverRows) isInner.add(arg);
+      if (!mentionsOnce(node)) isEnclosed.add(arg);
     }
   }
+  for (const node of isEnclosed) for (const arg of node.args) isEnclosed.add(arg);
   const eager = new Set([...roots, ...isInner]);
   for (const node of eager) {
     const isLazy = node.kind === "call" && LAZY_FUNCTIONS.has(node.fn.name);
@@ -176,14 +149,14 @@ export function precompute(input: TypedPlan, given: readonly TypedExpr[]): Rewri
   let plan = input;
   const done = new Map<TypedExpr, TypedExpr>();
   function visit(node: TypedExpr): TypedExpr {
-    if (done.has(node) || node.args.length + Number(node.draws || node.callsUdf) === 0) return done.get(node) ?? node;
+    if (done.has(node) || node.args.length + Number(isVolatile(node) || node.kind === "subquery") === 0)
+      return done.get(node) ?? node;
     let expr = withArgs(node, node.args.map(visit));
     const isBulky = expr.depth > MAX_DEPTH || (expr.size > MAX_REPEATED_SIZE && uses.get(node)! > 1);
-    if (
-      eager.has(node) &&
-      !expr.aggregates &&
-      (isBulky || (isInner.has(node) && (isVolatile(expr) || expr.hasWindow)))
-    ) {
+    const isNested = isInner.has(node) && (isVolatile(expr) || expr.hasWindow);
+    const isRedrawn = expr.draws && uses.get(node)! > 1;
+    const isMoved = eager.has(node) && (isBulky || isNested || isRedrawn);
+    if (!expr.aggregates && (isMoved || (node.kind === "subquery" && isEnclosed.has(node)))) {
       const slot = newSlot("", expr.type);
       plan = planNode({ kind: "compute", input: plan, values: [{ slot, expr: checkSize(expr) }] });
       expr = readSlot(slot);
@@ -193,6 +166,17 @@ export function precompute(input: TypedPlan, given: readonly TypedExpr[]): Rewri
   }
   const exprs = given.map((expr) => checkSize(visit(expr)));
   return { plan, exprs };
+}
+
+/** Whether the SQL of a node is sure to have each of its arguments once, as it is. */
+function mentionsOnce(node: TypedExpr): boolean {
+  if (node.kind === "cast")
+    return (
+      [node, ...node.args].every(({ type }) => isNumeric(type)) &&
+      node.how === "implicit" &&
+      node.args[0]!.type.kind !== "float"
+    );
+  return node.kind === "call" && (LAZY_FUNCTIONS.has(node.fn.name) || TESTS.has(node.fn.name));
 }
 
 /** Refuses an expression that sharing has made far longer than what the user wrote. */

@@ -2,8 +2,9 @@ import { arrayOf, DOUBLE, INT, isNumeric, STRING, typeSql } from "../../../funct
 import { call, functionNamed, typedCall } from "../functions/registry.js";
 import type { PlanOf } from "../plan.js";
 import { castTo, constant, readSlot, type TypedExpr } from "../typed-expr.js";
-import { aggregate, project } from "./compute.js";
+import { generateSideBySide } from "./compute.js";
 import { columnsNamed } from "./find-column.js";
+import { aggregate, project } from "./group-rows.js";
 import type { Attribute, Relation } from "./relation.js";
 import { passThrough } from "./scope.js";
 
@@ -40,17 +41,18 @@ export function describe(input: Relation, { subset }: PlanOf<"describe">): Relat
   const positions = Math.max(1, ...lanes.map(({ length }) => length));
 
   const lists = [call("sequence", int(1), int(positions)), ...lanes.map((lane) => call("array", ...lane.map(read)))];
-  const tall = project(
-    input,
-    lists.map((list) => unnamed(call("explode", list))),
+  const { plan, slots } = generateSideBySide(
+    input.plan,
+    lists.map((list) => call("explode", list)),
   );
+  const tall = { plan, columns: slots.map((slot) => ({ name: "", slot })) };
   const [position, ...values] = tall.columns;
   const texts = values.flatMap((value) =>
     Object.values(STATISTICS).map((statistic) => castTo(statistic(read(value)), STRING)),
   );
-  const byPosition = aggregate(tall, "groupBy", [passThrough(position!)], [unnamed(call("array", ...texts))]);
+  const byPosition = aggregate(tall, { outputs: [passThrough(position!)] }, [unnamed(call("array", ...texts))]);
   const entry = typedCall(functionNamed("struct"), byPosition.columns.map(read));
-  const table = aggregate(byPosition, "groupBy", [], [unnamed(call("smallest", entry, int(positions)))]);
+  const table = aggregate(byPosition, { outputs: [] }, [unnamed(call("smallest", entry, int(positions)))]);
 
   const lines = project(table, [
     passThrough(table.columns[0]!),

@@ -1,4 +1,5 @@
 import { FlashoverError } from "../../../function/protocol/errors.js";
+import { splitPath } from "../expr.js";
 import { listNames, nearestNames } from "../nearest-names.js";
 import type { Plan } from "../plan.js";
 import { invalidQuery } from "../refusals.js";
@@ -42,9 +43,7 @@ export class ColumnIndex {
 
   /** "a.b" is a path, unless it is in backticks or a column has that very name. */
   toPath(name: string): string[] {
-    if (this.named(name).length > 0) return [name];
-    const parts = name.match(/`(?:[^`]|``)+`(?=\.|$)|[^.]+/g) ?? [name];
-    return parts.map((part) => (/^`.+`$/s.test(part) ? part.slice(1, -1).replaceAll("``", "`") : part));
+    return this.named(name).length > 0 ? [name] : splitPath(name);
   }
 
   /** Looks for `alias.column`, and then for `column`. */
@@ -61,9 +60,13 @@ export class ColumnIndex {
   find(path: readonly string[]): Found {
     const found = this.lookUp(path);
     if (found) return found;
+    throw this.unknown(path);
+  }
+
+  unknown(path: readonly string[]): UnknownColumn {
     const names = visibleColumns(this).map((column) => (path.length > 1 ? qualifiedName(column) : column.name));
-    const nearest = listNames(nearestNames(path.join("."), names));
-    throw new UnknownColumn(`There is no column ${JSON.stringify(path.join("."))}. Nearest: ${nearest}.`);
+    const nearest = names.length > 0 ? ` Nearest: ${listNames(nearestNames(path.join("."), names))}.` : "";
+    return new UnknownColumn(`There is no column ${JSON.stringify(path.join("."))}.${nearest}`);
   }
 }
 
@@ -121,10 +124,10 @@ export function notHere(name: string): UnknownColumn {
 function ambiguous(name: string, matches: readonly Attribute[]): FlashoverError {
   return invalidQuery(
     `The column ${JSON.stringify(name)} is ambiguous: it could be any of ${listNames(matches.map(qualifiedName))}. ` +
-      'Say whose it is with df.col(name), or with df.alias("a") and col("a.name"), or rename one.',
+      'Say whose it is with its table\'s alias in SQL, with df.col(name), or with df.alias("a") and col("a.name"), or rename one.',
   );
 }
 
 function qualifiedName({ qualifier, name }: Attribute): string {
-  return qualifier === undefined ? name : `${qualifier}.${name}`;
+  return qualifier ? `${qualifier}.${name}` : name;
 }

@@ -1,15 +1,16 @@
-import { typeName } from "../../../function/protocol/data-type.js";
+import { BOOLEAN, typeName } from "../../../function/protocol/data-type.js";
 import { type Expr, nodesIn } from "../expr.js";
 import { asCondition } from "../functions/operators.js";
 import { call } from "../functions/registry.js";
 import { labelOf } from "../label.js";
 import type { JoinType, Plan, PlanOf } from "../plan.js";
 import { invalidQuery } from "../refusals.js";
-import { newSlot, readSlot, type TypedExpr, typedNodesIn } from "../typed-expr.js";
-import { planNode } from "../typed-plan.js";
-import { checkPerRow, checkSize, project } from "./compute.js";
+import { constant, newSlot, readSlot, type TypedExpr, typedNodesIn } from "../typed-expr.js";
+import { type Computed, planNode } from "../typed-plan.js";
+import { checkPerRow, checkSize } from "./compute.js";
 import { bothSides, ColumnIndex, descendantsOf } from "./find-column.js";
-import { type Attribute, derived, type Relation, slotsOf, tableOf } from "./relation.js";
+import { project } from "./group-rows.js";
+import { type Attribute, derived, type Relation, slotsOf, tableOf, visibleColumns } from "./relation.js";
 import { type Output, passThrough, Scope } from "./scope.js";
 import type { Step } from "./step.js";
 
@@ -25,33 +26,52 @@ class Pair {
     this.#inputs = [left, right];
   }
 
-  join(type: JoinType, condition: TypedExpr): Relation {
+  join(type: JoinType, condition: TypedExpr, parameters?: readonly Computed[]): Relation {
     const sides = [tableOf(this.#inputs[0]), tableOf(this.#inputs[1])] as const;
     return {
-      plan: planNode({ kind: "join", type, sides, rightSlots: slotsOf(this.right), condition }),
+      plan: planNode({ kind: "join", type, sides, rightSlots: slotsOf(this.right), condition, parameters }),
       columns: type === "semi" || type === "anti" ? this.left : [...this.left, ...this.right],
     };
   }
 }
 
 /** Keeps the columns of both sides, whatever their names. */
-export async function joinOn(step: Step, left: Relation, right: Relation, plan: PlanOf<"join">): Promise<Relation> {
+export async function joinOn(
+  step: Step,
+  left: Relation,
+  right: Relation,
+  plan: PlanOf<"join">,
+  parameters?: readonly Computed[],
+): Promise<Relation> {
   const pair = new Pair(plan.inputs, left, right);
   const scope = await Scope.open(step, [...pair.left, ...pair.right], [plan.condition]);
   const what = `The condition ${labelOf(plan.condition)}`;
   const condition = checkSize(checkPerRow(asCondition(scope.resolve(plan.condition), what), what));
   await checkSides(step, pair, scope, plan.condition);
-  return pair.join(plan.type, condition);
+  return pair.join(plan.type, condition, parameters);
+}
+
+/** The right side may name the columns of the left. */
+export async function joinLaterally(step: Step, plan: PlanOf<"join">): Promise<Relation> {
+  const left = await step.analyse(step, plan.inputs[0]!);
+  const { relation, parameters } = await (await Scope.open(step, left.columns, [])).analyseSubquery(plan.inputs[1]!);
+  for (const { expr } of parameters) checkPerRow(expr, "A LATERAL subquery's use of the left side");
+  return joinOn(step, left, relation, plan, parameters);
 }
 
 /** Each key appears once, ahead of the other columns. */
 export function joinByName(left: Relation, right: Relation, { inputs, names, type }: PlanOf<"joinByName">): Relation {
   const pair = new Pair(inputs, left, right);
   const indexes = [new ColumnIndex(pair.left), new ColumnIndex(pair.right)];
-  const keys = [...new Set(names)].map((name) => indexes.map((index) => index.find([name]).attribute));
+  const shared = (): string[] =>
+    visibleColumns(left)
+      .map(({ name }) => name)
+      .filter((name) => indexes[1]!.lookUp([name]));
+  const keys = [...new Set(names ?? shared())].map((name) => indexes.map((index) => index.find([name]).attribute));
   for (const [a, b] of keys) checkKeyTypes(a!, b!);
   const operands = (key: readonly Attribute[]): TypedExpr[] => key.map(({ slot }) => readSlot(slot));
-  const joined = pair.join(type, call("and", ...keys.map((key) => call("=", ...operands(key)))));
+  const equalities = keys.map((key) => call("=", ...operands(key)));
+  const joined = pair.join(type, keys.length > 0 ? call("and", ...equalities) : constant(true, BOOLEAN));
 
   const shown = keys.map((key): Output => {
     if (type !== "full") return passThrough(key[type === "right" ? 1 : 0]!);

@@ -4,7 +4,7 @@ import { labelOf } from "../label.js";
 import type { PlanOf } from "../plan.js";
 import type { Slot } from "../typed-expr.js";
 import { planNode, type TypedPlan } from "../typed-plan.js";
-import { checkPerRow, computeSlots, precompute } from "./compute.js";
+import { checkPerRow, computeSlots, filterRows } from "./compute.js";
 import { type Relation, slotsOf, visibleColumns } from "./relation.js";
 import { Scope } from "./scope.js";
 import type { Step } from "./step.js";
@@ -16,13 +16,12 @@ export function withNode(input: Relation, node: TypedPlan): Relation {
 }
 
 export async function filter(step: Step, input: Relation, { condition }: PlanOf<"filter">): Promise<Relation> {
-  const scope = await Scope.open(step, input.columns, [condition], input.earlier);
+  const scope = await Scope.open(step, input.columns, [condition], input);
   const what = `The condition ${labelOf(condition)}`;
-  const { plan, exprs } = precompute(input.plan, [checkPerRow(asCondition(scope.resolve(condition), what), what)]);
-  return withNode(input, { kind: "filter", input: plan, condition: exprs[0]! });
+  return { ...input, plan: filterRows(input.plan, checkPerRow(asCondition(scope.resolve(condition), what), what)) };
 }
 
-export async function sort(step: Step, input: Relation, { keys }: PlanOf<"sort">): Promise<Relation> {
+export async function sort(step: Step, input: Relation, { keys, isPerPartition }: PlanOf<"sort">): Promise<Relation> {
   const { plan, slots } = await computeKeys(
     step,
     input,
@@ -30,7 +29,7 @@ export async function sort(step: Step, input: Relation, { keys }: PlanOf<"sort">
     input.earlier,
   );
   const order = keys.map((key, i) => ({ slot: slots[i]!, direction: key.kind === "sort" ? key.direction : ASCENDING }));
-  return withNode(input, { kind: "sort", input: plan, keys: order });
+  return withNode(input, { kind: "sort", input: plan, keys: order, isPerPartition });
 }
 
 export async function distinct(step: Step, input: Relation, { keys }: PlanOf<"distinct">): Promise<Relation> {
@@ -50,7 +49,7 @@ export async function repartition(
   const outputs = (await Scope.open(step, input.columns, keys)).outputs(keys);
   const { plan, slots } = computeSlots(
     input.plan,
-    outputs.map(({ name, expr }) => checkPerRow(expr, `The key ${name}`, true)),
+    outputs.map(({ name, expr }) => checkPerRow(expr, `The key ${name}`, ["hasWindow"])),
   );
   return withNode(input, { kind: "repartition", input: plan, partitions, keys: slots });
 }
@@ -61,9 +60,9 @@ async function computeKeys(
   keys: readonly Expr[],
   earlier?: Relation,
 ): Promise<{ plan: TypedPlan; slots: Slot[] }> {
-  const scope = await Scope.open(step, input.columns, keys, earlier);
+  const scope = await Scope.open(step, input.columns, keys, { earlier });
   return computeSlots(
     input.plan,
-    keys.map((key) => checkPerRow(scope.resolve(key), `The key ${labelOf(key)}`, true)),
+    keys.map((key) => checkPerRow(scope.resolve(key), `The key ${labelOf(key)}`, ["hasWindow"])),
   );
 }

@@ -16,7 +16,7 @@ export function combineByPosition(left: Relation, right: Relation, operator: Set
   const [first, second] = [visibleColumns(left), visibleColumns(right)];
   if (first.length !== second.length) {
     throw invalidQuery(
-      `Both DataFrames need the same number of columns, but one has ${namesOf(first)} and the other ${namesOf(second)}.`,
+      `Both sides need the same number of columns, but one has ${namesOf(first)} and the other ${namesOf(second)}.`,
     );
   }
   return combine(

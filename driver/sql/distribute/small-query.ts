@@ -71,6 +71,7 @@ export async function asSmallQuery(prepared: PreparedQuery, services: Services):
   if (totalBytes > MAX_SMALL_BYTES || !mayRunInOneTask(settings, sizesBytes, hasJoin)) return undefined;
 
   const select = printTable(root, {
+    commonSlots: prepared.commonSlots,
     timeZone: settings.timeZone,
     tableFor(plan) {
       const input = inputOf.get(plan);

@@ -43,7 +43,7 @@ interface StandIn {
 
 /** Takes a query through the printer and DuckDB's optimiser, a section at a time, to the plan that is cut into stages. */
 export async function compileQuery(prepared: PreparedQuery, options: CompileOptions): Promise<CompiledQuery> {
-  const { query, nodes, sections, sources, udfs } = prepared;
+  const { query, nodes, sections, commonSlots, sources, udfs } = prepared;
   const { optimiser, timeZone, signal } = options;
   const scans = nodes.filter((node) => node.kind === "scan");
   await Promise.all(udfs.map((udf) => optimiser.declareUdf(udf)));
@@ -68,7 +68,10 @@ export async function compileQuery(prepared: PreparedQuery, options: CompileOpti
           const standIn = standIns.get(plan);
           return standIn && inputs.add(standIn) && { sql: tableOf(standIn), slots: standIn.slots };
         };
-        return { sql: printTable({ plan: section.plan, slots }, { timeZone, tableFor }), inputs: [...inputs] };
+        return {
+          sql: printTable({ plan: section.plan, slots }, { timeZone, tableFor, commonSlots }),
+          inputs: [...inputs],
+        };
       };
 
       const { sql: select, inputs } = print(standInSql);

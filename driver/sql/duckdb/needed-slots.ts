@@ -33,12 +33,14 @@ function operandNeeds(plan: TypedPlan, wanted: Slots): Set<Slot>[] {
   switch (plan.kind) {
     case "scan":
     case "text":
+    case "values":
+    case "recursion":
       return [];
     case "compute":
     case "generate":
       return [adding(readBy(keptValues(plan.values, wanted)), plan.values)];
     case "aggregate":
-      return [new Set(readBy([...plan.keys, ...keptValues(plan.values, wanted)]))];
+      return [new Set([...plan.keys, ...readBy(keptValues(plan.values, wanted))])];
     case "filter":
       return [adding(slotsIn([plan.condition]))];
     case "sort":
@@ -49,7 +51,10 @@ function operandNeeds(plan: TypedPlan, wanted: Slots): Set<Slot>[] {
     case "limit":
     case "sample":
     case "broadcast":
+    case "reused":
       return [adding([])];
+    case "recursive":
+      return plan.sides.map((side) => new Set(side.slots));
     case "join": {
       const [left, right] = plan.sides;
       const used = adding(slotsIn(typedExprsOf(plan)));

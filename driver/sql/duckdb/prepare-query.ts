@@ -4,17 +4,16 @@ import { typedNodesIn } from "../typed-expr.js";
 import { bottomUp, type Query, typedExprsOf, type TypedPlan } from "../typed-plan.js";
 import type { Collations } from "./column-collations.js";
 import { reshapePlan } from "./reshape-plan.js";
-import { cutIntoSections, type Section } from "./sections.js";
+import { cutIntoSections, type Sections } from "./sections.js";
 
 /** A source, with what the optimiser may know of it. */
 export type MeasuredSource = ScannedSource & { readonly rows: number; readonly collations: Collations };
 
 /** A query that is ready for the printer. */
-export interface PreparedQuery {
+export interface PreparedQuery extends Sections {
   readonly query: Query;
   /** Of the reshaped plan, from the bottom up. */
   readonly nodes: readonly TypedPlan[];
-  readonly sections: readonly Section[];
   readonly sources: ReadonlyMap<Source, MeasuredSource>;
   readonly udfs: readonly Udf[];
 }
@@ -31,5 +30,5 @@ export async function prepareQuery(
     ...new Set([...typedNodesIn(nodes.flatMap(typedExprsOf))].flatMap((it) => (it.kind === "udf" ? it.udf : []))),
   ];
   const sources = new Map(await Promise.all(scans.map(async ({ source }) => [source, await measure(source)] as const)));
-  return { query, nodes, sources, udfs, sections: cutIntoSections(root, (source) => sources.get(source)!.rows) };
+  return { query, nodes, sources, udfs, ...cutIntoSections(root, (source) => sources.get(source)!.rows) };
 }

@@ -12,8 +12,12 @@ export const slotSql = (slot: Slot): Sql => identifier(slot.key);
 export interface ExprContext {
   /** The context's. */
   readonly timeZone: string;
-  /** What stands in the place of some parameters of lambdas. */
-  readonly bound?: ReadonlyMap<Slot, Sql>;
+  /** What stands in the place of some parameters of lambdas and subqueries. */
+  readonly bound: ReadonlyMap<Slot, Sql>;
+  /** The table of each slot, where that must be said. */
+  readonly aliases?: ReadonlyMap<Slot, Sql>;
+  /** The SELECT of a subquery, given the values of its parameters. */
+  readonly subquery: (name: string, args: readonly TypedExpr[]) => Sql;
 }
 
 /** DuckDB's form of an expression. */
@@ -36,7 +40,7 @@ function printLambda(
   const body = printExpr(args[0]!, context).sql;
   function apply(...values: readonly Sql[]): Sql {
     if (names.every((name, i) => name === values[i])) return body;
-    const bound = new Map([...(context.bound ?? []), ...variables.map((slot, i) => [slot, values[i]!] as const)]);
+    const bound = new Map([...context.bound, ...variables.map((slot, i) => [slot, values[i]!] as const)]);
     return printExpr(args[0]!, { ...context, bound }).sql;
   }
   return { sql: sql`lambda ${names}: ${body}`, lambda: { names, apply } };
@@ -46,7 +50,15 @@ function printNode(expr: Exclude<TypedExpr, { kind: "lambda" }>, args: readonly 
   const { timeZone } = context;
   switch (expr.kind) {
     case "slot":
-      return slotSql(expr.slot);
+      return context.aliases ? sql`${context.aliases.get(expr.slot)!}.${slotSql(expr.slot)}` : slotSql(expr.slot);
+    case "outer":
+      return context.bound.get(expr.parameter)!;
+    case "subquery": {
+      const [{ name, parameters }] = expr.views;
+      const select = context.subquery(name, expr.args);
+      if (expr.form === "in") return sql`((${args.slice(parameters.length)}) IN (${select}))`;
+      return expr.form === "exists" ? sql`EXISTS (${select})` : sql`(${select})`;
+    }
     case "constant":
       return constantSql(expr.value, expr.type);
     case "call":
@@ -57,11 +69,11 @@ function printNode(expr: Exclude<TypedExpr, { kind: "lambda" }>, args: readonly 
       return castSql(args[0]!, expr.type, { how: expr.how, timeZone });
     case "window": {
       const { fn, arity } = expr;
-      const over = overClause(expr, args.slice(arity));
+      const over = overClause(expr, args.slice(arity), context);
       return typeof fn === "string" ? sql`(${fn} ${over})` : printCall(expr, fn, args.slice(0, arity), over, timeZone);
     }
     case "variable":
-      return context.bound?.get(expr.variable) ?? slotSql(expr.variable);
+      return context.bound.get(expr.variable) ?? slotSql(expr.variable);
     case "text":
       return sql`(${expr.sql})`;
   }
@@ -102,28 +114,33 @@ function rowsOf(list: Sql, isOuter: boolean): Sql {
   return sql`unnest(${isOuter ? sql`list_resize(coalesce(${list}, []), greatest(len(${list}), 1))` : list})`;
 }
 
-const clause = (keyword: Sql, items: readonly Sql[]): Sql => (items.length > 0 ? sql`${keyword} ${items}` : sql``);
+export const clause = (keyword: Sql, items: readonly Sql[]): Sql =>
+  items.length > 0 ? sql`${keyword} ${items}` : sql``;
 
-function overClause({ order, frame }: TypedExprOf<"window">, keys: readonly Operand[]): Sql {
+function overClause({ order, frame }: TypedExprOf<"window">, keys: readonly Operand[], context: ExprContext): Sql {
   // DuckDB would take a bare number for a position.
   const spelled = keys.map((key) => (key.constant === undefined ? key.sql : sql`CAST(${key} AS ${typeSql(key.type)})`));
   const partitionKeys = spelled.slice(0, keys.length - order.length);
   const sortKeys = order.map((direction, i) => sql`${spelled[partitionKeys.length + i]!} ${directionSql(direction)}`);
-  return sql`OVER (${clause(sql`PARTITION BY`, partitionKeys)} ${clause(sql`ORDER BY`, sortKeys)} ${frameSql(frame)})`;
+  return sql`OVER (${clause(sql`PARTITION BY`, partitionKeys)} ${clause(sql`ORDER BY`, sortKeys)} ${frameSql(frame, context)})`;
 }
 
 export function directionSql({ isDescending, areNullsFirst }: Direction): Sql {
   return sql`${isDescending ? sql`DESC` : sql`ASC`} NULLS ${areNullsFirst ? sql`FIRST` : sql`LAST`}`;
 }
 
-function frameSql(frame: Frame | undefined): Sql {
+function frameSql(frame: Frame<TypedExpr> | undefined, context: ExprContext): Sql {
   if (!frame) return sql``;
-  const bound = (offset: number): Sql => {
+  const bound = (offset: number, written: TypedExpr | undefined): Sql => {
     if (offset === 0) return sql`CURRENT ROW`;
-    const distance = Number.isFinite(offset) ? Math.abs(offset) : sql`UNBOUNDED`;
+    const distance = written
+      ? printExpr(written, context)
+      : Number.isFinite(offset)
+        ? Math.abs(offset)
+        : sql`UNBOUNDED`;
     return offset < 0 ? sql`${distance} PRECEDING` : sql`${distance} FOLLOWING`;
   };
-  return sql`${frame.unit === "rows" ? sql`ROWS` : sql`RANGE`} BETWEEN ${bound(frame.start)} AND ${bound(frame.end)}`;
+  return sql`${frame.unit === "rows" ? sql`ROWS` : sql`RANGE`} BETWEEN ${bound(frame.start, frame.distances?.[0])} AND ${bound(frame.end, frame.distances?.[1])}`;
 }
 
 /** Text is left bare, so that in SQL text it takes the type of what it meets, as a date does '2024-01-31'. */
@@ -131,7 +148,8 @@ export function constantSql(value: Constant, type: DataType): Sql {
   if (type.kind === "null") return sql`NULL`;
   if (typeof value === "boolean") return trustedSql(String(value));
   if (typeof value === "string" && type.kind === "string") return stringLiteral(value);
-  if (typeof value === "number" && type.kind === "integer" && type.bits === 32) return sql`(${value})`;
+  if (typeof value === "number" && type.kind === "integer" && type.bits === 32)
+    return value === -(2 ** 31) ? sql`CAST(${value} AS INTEGER)` : sql`(${value})`;
   return sql`CAST(${spell(value, type)} AS ${typeSql(type)})`;
 }
 

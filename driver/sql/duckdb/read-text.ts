@@ -1,6 +1,7 @@
 import { type DataType, type Field, typeSql } from "../../../function/protocol/data-type.js";
 import { identifier, sql, type Sql, trustedSql } from "../../../function/protocol/sql-text.js";
 import { openSession } from "../../../function/sql/duckdb.js";
+import { pathName } from "../expr.js";
 import { invalidQuery } from "../refusals.js";
 import { readSlot, type Slot, typed, type TypedExpr } from "../typed-expr.js";
 import type { Query, ViewRead } from "../typed-plan.js";
@@ -49,7 +50,6 @@ export async function readQuery(
 ): Promise<{ sql: Sql; fields: Field[]; views: ViewRead[] }> {
   const tree = await parseSelect(text);
   const views = await readViews(tree, context);
-  context.found.hasParameters ||= parameters.size > 0;
   const respelled = respell(text, tree, parameters, context.timeZone, (path) => typeIn(views, path.at(-1)!)).trimEnd();
   const filled = respelled.endsWith(";") ? respelled.slice(0, -1) : respelled;
   // Only the parser knows whether a semicolon that is left ends the statement, with a comment after it.
@@ -180,11 +180,9 @@ function isKeywordFunction(path: readonly string[]): boolean {
 
 /** The name that `col` would take, if the node is only a column or a star. */
 function asColumn(node: AnyNode): string | undefined {
-  const quote = (part: string): string => (/[.`]/.test(part) ? `\`${part.replaceAll("`", "``")}\`` : part);
-  if (node.class === "COLUMN_REF" && !isKeywordFunction(node.column_names!))
-    return node.column_names!.map(quote).join(".");
+  if (node.class === "COLUMN_REF" && !isKeywordFunction(node.column_names!)) return pathName(node.column_names!);
   if (node.class !== "STAR" || Object.values(node).some((part) => typeof part === "object")) return undefined;
-  return node.relation_name ? `${quote(node.relation_name as string)}.*` : "*";
+  return node.relation_name ? `${pathName([node.relation_name as string])}.*` : "*";
 }
 
 function typeIn(views: readonly ViewRead[], column: string): DataType | undefined {

@@ -1,13 +1,21 @@
 import { invalidQuery } from "../refusals.js";
 import type { Source } from "../source.js";
-import { bottomUp, inputsOf, type Table, typedExprsOf, type TypedPlan } from "../typed-plan.js";
-import { neededSlots } from "./needed-slots.js";
+import { type Slot, typedNodesIn } from "../typed-expr.js";
+import { bottomUp, inputsOf, isCrossJoin, type Table, typedExprsOf, type TypedPlan } from "../typed-plan.js";
+import { neededSlots, type Slots } from "./needed-slots.js";
 
 /** A part of a query that DuckDB optimises by itself. To the sections above, it is a table of about `rows` rows. */
 export interface Section extends Table {
   readonly rows: number;
   /** It is read in several places, and so computed once. */
   readonly isShared: boolean;
+}
+
+export interface Sections {
+  /** Each comes after those that it reads. The whole query's is last. */
+  readonly sections: readonly Section[];
+  /** What is read of each CTE that can be written once, ahead of its section's SELECT. */
+  readonly commonSlots: (plan: TypedPlan) => Slots | undefined;
 }
 
 /** A part that is used twice is written out twice up to this many operators, so that each use gets its own filters. */
@@ -28,12 +36,13 @@ interface Measure {
 }
 
 /**
- * Cuts a query into sections, each listed after those that it reads. The whole query's is last. One ends:
+ * Cuts a query into sections. One ends:
  * - at a broadcast hint or a repartition, which the optimiser would drop;
  * - at a large part that is used twice, so that a loop of self-joins is not written out exponentially;
- * - where the query is very deep.
+ * - where the query is very deep;
+ * but never at a part that reads a value of the query around it.
  */
-export function cutIntoSections(root: Table, rowsOf: (source: Source) => number): Section[] {
+export function cutIntoSections(root: Table, rowsOf: (source: Source) => number): Sections {
   const nodes = bottomUp(root.plan);
   const reads = new Map<TypedPlan, number>();
   for (const node of nodes)
@@ -42,17 +51,21 @@ export function cutIntoSections(root: Table, rowsOf: (source: Source) => number)
   const needed = neededSlots(root);
   const picksAnyRow = (node: TypedPlan): boolean =>
     node.kind === "distinct" && [...needed.get(node)!].some((slot) => !node.keys.includes(slot));
+  const dependent = dependentNodes(nodes);
   const measures = new Map<TypedPlan, Measure>();
   const tops = new Set<TypedPlan>();
   for (const node of nodes) {
     const measured = measureNode(node, (input) => measures.get(input)!, rowsOf);
-    // Two copies might pick different rows, so it counts as too large to copy.
-    const measure = picksAnyRow(node) ? { ...measured, size: Infinity } : measured;
-    const isCopiedLarge = reads.get(node)! > 1 && measure.size > MAX_REPEATED_SIZE;
+    // Two copies might differ, so it counts as too large to copy.
+    const mayDiffer = picksAnyRow(node) || typedExprsOf(node).some(({ draws }) => draws);
+    const measure = mayDiffer ? { ...measured, size: Infinity } : measured;
+    const isCommon = node.kind === "reused" && measure.size < Infinity && !dependent.has(node);
+    const isCopiedLarge = reads.get(node)! > 1 && measure.size > MAX_REPEATED_SIZE && !isCommon;
+    const isTooDeep = measure.depth > MAX_SECTION_DEPTH && !awaitsConditions(node);
     const isTop =
-      node.kind === "broadcast" || node.kind === "repartition" || isCopiedLarge || measure.depth > MAX_SECTION_DEPTH;
+      (node.kind === "broadcast" || node.kind === "repartition" || isCopiedLarge || isTooDeep) && !dependent.has(node);
     if (isTop) tops.add(node);
-    measures.set(node, isTop ? { ...measure, size: 1, depth: 1 } : measure);
+    measures.set(node, isTop ? { ...measure, size: 1, depth: 1 } : isCommon ? { ...measure, size: 1 } : measure);
   }
   if (measures.get(root.plan)!.totalDepth > MAX_DEPTH) {
     throw invalidQuery(
@@ -70,7 +83,33 @@ export function cutIntoSections(root: Table, rowsOf: (source: Source) => number)
     return { plan, slots: [...needed.get(plan)!], rows: measures.get(plan)!.rows, isShared: copies.get(plan)! > 1 };
   });
   const whole = { ...root, rows: measures.get(root.plan)!.rows, isShared: false };
-  return [...sections.filter(({ plan }) => plan !== root.plan), whole];
+  return {
+    sections: [...sections.filter(({ plan }) => plan !== root.plan), whole],
+    commonSlots: (plan) => (dependent.has(plan) ? undefined : needed.get(plan)),
+  };
+}
+
+/** In `FROM a, b WHERE ...`, a section that ended below the filter would pair every row with every other. */
+function awaitsConditions(node: TypedPlan): boolean {
+  let join = node;
+  while (join.kind === "join" && !isCrossJoin(join)) join = join.sides[0].plan;
+  return isCrossJoin(join);
+}
+
+/** The nodes that cannot run by themselves, since they read a subquery's parameter or a recursive query's last round. */
+function dependentNodes(nodes: readonly TypedPlan[]): Set<TypedPlan> {
+  const unbound = new Map<TypedPlan, Slot[]>();
+  for (const node of nodes) {
+    const read = new Set(inputsOf(node).flatMap((input) => unbound.get(input) ?? []));
+    for (const expr of typedNodesIn(typedExprsOf(node))) if (expr.kind === "outer") read.add(expr.parameter);
+    if (node.kind === "recursion") read.add(node.level);
+    if (node.kind === "recursive") read.delete(node.level);
+    if (node.kind === "join") for (const { slot } of node.parameters ?? []) read.delete(slot);
+    for (const view of node.views ?? [])
+      if ("parameters" in view) for (const slot of view.parameters) read.delete(slot);
+    if (read.size > 0) unbound.set(node, [...read]);
+  }
+  return new Set(unbound.keys());
 }
 
 function readsOf(node: TypedPlan): [input: TypedPlan, times: number][] {
@@ -103,6 +142,8 @@ function guessRows(node: TypedPlan, largest: number, inputs: readonly Measure[])
       return largest / 4;
     case "aggregate":
       return node.keys.length === 0 ? 1 : largest / 4;
+    case "values":
+      return node.rows.length;
     case "generate":
       return largest * 4;
     case "limit":

@@ -71,8 +71,10 @@ const atEnd = (name: Sql): OfColumn<"first", "maybe", [Parameter<"flag", "defaul
     takes: [ANY, defaulted(flag("ignoreNulls"), false)],
     returns: AS_FIRST,
     label: ([x]) => `${name}(${x})`,
-    sql: ([x, { constant: ignoresNulls }], { aggregate }) =>
-      aggregate(name, [x], { where: ignoresNulls ? sql`${x} IS NOT NULL` : undefined }),
+    sql([x, { constant: ignoresNulls }], { over, aggregate }) {
+      if (over) return sql`${name}_value(${x} ${ignoresNulls ? sql`IGNORE NULLS` : sql``}) ${over}`;
+      return aggregate(name, [x], { where: ignoresNulls ? sql`${x} IS NOT NULL` : undefined });
+    },
   });
 
 const collecting = (name: string, isDistinct: boolean): OfColumn<"listOfFirst", "never"> =>
@@ -123,6 +125,7 @@ export const AGGREGATES = {
     takes: [optional(ANY)],
     returns: A_BIGINT,
     nulls: "never",
+    fromSql: (call) => (call.isDistinct ? { ...call, name: "countDistinct", isDistinct: false } : call),
     rewrite: ([x]) => [!x || (x.kind === "column" && x.name === "*") ? literal(1) : x],
     sql: ([x], { aggregate, isDistinct }) => aggregate(sql`count`, [x!.constant == null || isDistinct ? x! : sql`*`]),
   }),
@@ -218,7 +221,18 @@ export const AGGREGATES = {
     takes: [ANY],
     returns: result("number", types.TINYINT),
     nulls: "never",
+    testsKeys: true,
     sql: ([x]) => sql`grouping(${x})`,
+  }),
+
+  /** The `grouping` of each key as one bit, the first being the highest. Without arguments, it is of all the keys. */
+  groupingId: aggregate({
+    name: "grouping_id",
+    takes: [rest(ANY)],
+    returns: A_BIGINT,
+    nulls: "never",
+    testsKeys: true,
+    sql: (keys) => sql`grouping(${keys})`,
   }),
 };
 

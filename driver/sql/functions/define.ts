@@ -28,6 +28,8 @@ export interface SqlFunction<
   readonly repeats?: boolean;
   /** An aggregate whose answer depends on `WITHIN GROUP (ORDER BY ...)`. */
   readonly isOrdered?: boolean;
+  /** An aggregate that tells which keys a row of a rollup is grouped by. */
+  readonly testsKeys?: boolean;
   /** A generator that gives a row of nulls where it would give none. */
   readonly isOuter?: boolean;
   /** Turns a call as SQL writes it into the one that `F` would make, where their arguments differ. */

@@ -33,7 +33,10 @@ export const FUNCTIONS = {
   ...GENERATORS,
 };
 
-const REGISTRY = { ...FUNCTIONS, ...OPERATORS, ...ARITHMETIC, ...INTERNAL };
+/** What SQL can call. */
+export const CALLABLE = { ...FUNCTIONS, ...OPERATORS, ...ARITHMETIC };
+
+const REGISTRY = { ...CALLABLE, ...INTERNAL };
 
 export type FunctionName = keyof typeof REGISTRY;
 

@@ -1,0 +1,95 @@
+import { atPlace } from "../place.js";
+import { invalidQuery } from "../refusals.js";
+import { newSlot, readSlot, replaceIn, sameExpr, type Slot, type TypedExpr, withArgs } from "../typed-expr.js";
+import { type Computed, planNode, type TypedPlan } from "../typed-plan.js";
+import { checkPerRow, computeOutputs, computeSlots, precompute } from "./compute.js";
+import type { Relation } from "./relation.js";
+import type { Output } from "./scope.js";
+
+export interface Keys {
+  readonly outputs: readonly Output[];
+  /** For a rollup and the like: each set of keys to group by, as positions in `outputs`. */
+  readonly sets?: readonly (readonly number[])[];
+}
+
+/** The relation that has these columns. If one is an aggregate, it has one row. */
+export function project(input: Relation, outputs: readonly Output[]): Relation {
+  if (outputs.some(({ expr }) => expr.aggregates)) return aggregate(input, { outputs: [] }, outputs);
+  return { ...computeOutputs(input.plan, outputs), earlier: input };
+}
+
+/** One row for each group, with the keys and then the values. */
+export function aggregate(input: Relation, keys: Keys, values: readonly Output[]): Relation {
+  const { plan, outputs } = groupRows(input, keys, [...keys.outputs, ...values]);
+  return computeOutputs(plan, outputs);
+}
+
+/** Computes the keys and every aggregate in `given`, which come back as what is left to compute from those. */
+export function groupRows(
+  input: Relation,
+  keys: Keys,
+  given: readonly Output[],
+): { plan: TypedPlan; outputs: Output[] } {
+  const written: Output[] = [];
+  const positionOf = (expr: TypedExpr): number => written.findIndex((key) => sameExpr(key.expr, expr));
+  for (const key of keys.outputs) {
+    atPlace(key.at, () => checkPerRow(key.expr, `The key ${JSON.stringify(key.name)}`, ["generates"]));
+    if (positionOf(key.expr) < 0) written.push(key);
+  }
+  const keyed = computeSlots(
+    input.plan,
+    written.map(({ expr }) => expr),
+    written.map(({ name }) => name),
+  );
+  const sets = keys.sets?.map((set) => [...new Set(set.map((i) => keyed.slots[positionOf(keys.outputs[i]!.expr)]!))]);
+  /** A constant inside something else stays one, even if it is a key too. */
+  function readKey(part: TypedExpr, whole?: TypedExpr): TypedExpr | undefined {
+    const slot = part.kind === "constant" && part !== whole ? undefined : keyed.slots[positionOf(part)];
+    return slot && readSlot(slot);
+  }
+
+  const values: Computed[] = [];
+  function readAggregate(part: TypedExpr, name: string): TypedExpr {
+    const overKeys = "does" in part ? part : replaceIn(part, (arg) => readKey(arg));
+    const expr = overKeys.kind === "call" && overKeys.fn.testsKeys ? keyTest(overKeys, keyed.slots, sets) : overKeys;
+    const known = values.find((value) => sameExpr(value.expr, expr));
+    if (!known) values.push({ slot: newSlot(name, part.type), expr });
+    return readSlot((known ?? values.at(-1)!).slot);
+  }
+  // One map serves them all, so that a part which two of them share is still shared.
+  const done = new Map<TypedExpr, TypedExpr>();
+  const outputs = given.map((output) => {
+    function replace(part: TypedExpr): TypedExpr | undefined {
+      const key = readKey(part);
+      if (key) return key;
+      if (part.kind === "slot") throw notGrouped(input, part.slot, output.at !== undefined);
+      const isAggregate = part.kind === "call" ? part.fn.kind === "aggregate" : "does" in part && part.does.aggregates;
+      return isAggregate ? readAggregate(part, output.name) : undefined;
+    }
+    const expr = readKey(output.expr, output.expr) ?? atPlace(output.at, () => replaceIn(output.expr, replace, done));
+    return { ...output, expr };
+  });
+
+  const { plan, exprs } = precompute(
+    keyed.plan,
+    values.map(({ expr }) => expr),
+  );
+  const computed = values.map(({ slot }, i) => ({ slot, expr: exprs[i]! }));
+  return { plan: planNode({ kind: "aggregate", input: plan, keys: keyed.slots, sets, values: computed }), outputs };
+}
+
+/** `grouping(key)`, or `grouping_id()`, which without arguments is of every key. */
+function keyTest(test: TypedExpr, keys: readonly Slot[], sets: unknown): TypedExpr {
+  if (!sets) throw invalidQuery("grouping() and grouping_id() need a rollup, a cube or grouping sets.");
+  if (test.args.some((arg) => arg.kind !== "slot" || !keys.includes(arg.slot)))
+    throw invalidQuery("grouping() and grouping_id() take the keys of the groups.");
+  return test.args.length > 0 ? test : withArgs(test, keys.map(readSlot));
+}
+
+function notGrouped({ columns }: Relation, slot: Slot, isInSql: boolean): Error {
+  const { name } = columns.find((column) => column.slot === slot)!;
+  const advice = isInSql ? "GROUP BY, or use any_value()" : "groupBy(), or use F.first()";
+  return invalidQuery(
+    `The column ${JSON.stringify(name)} is neither a key nor inside an aggregate. Add it to ${advice} of it.`,
+  );
+}

@@ -1,0 +1,66 @@
+import { isNumeric, typeName } from "../../../function/protocol/data-type.js";
+import { isMoment } from "../coercion.js";
+import { ASCENDING, type Expr, type Frame, type WindowDefinition } from "../expr.js";
+import { invalidQuery } from "../refusals.js";
+import { slotsIn, typed, type TypedExpr } from "../typed-expr.js";
+
+/** `called`, an aggregate or a ranking function, over a window. */
+export function overWindow(
+  called: TypedExpr,
+  { partitionBy, orderBy, frame }: WindowDefinition,
+  resolve: (expr: Expr) => TypedExpr,
+): TypedExpr {
+  const isCall = called.kind === "call" && ["aggregate", "ranking"].includes(called.fn.kind) && !called.fn.testsKeys;
+  if (!isCall && called.kind !== "text")
+    throw invalidQuery("Only an aggregate or a window function can be over a window.");
+  if (isCall && called.fn.kind === "ranking" && orderBy.length === 0) throw unordered(called.fn.name);
+  const order = orderBy.map((key) => resolve(key.kind === "sort" ? key.of : key));
+  const distances = frame?.distances?.map((distance) => distance && resolve(distance)) ?? [];
+  if (frame) checkFrame(frame, order, distances);
+  return typed({
+    kind: "window",
+    ...(called.kind === "call"
+      ? { fn: called.fn, clauses: called.clauses, views: [], does: {} }
+      : { fn: called.sql, views: called.views, does: called.does }),
+    type: called.type,
+    args: [...called.args, ...partitionBy.map(resolve), ...order],
+    arity: called.args.length,
+    order: orderBy.map((key) => (key.kind === "sort" ? key.direction : ASCENDING)),
+    frame: frame && { ...frame, distances },
+  });
+}
+
+function checkFrame(
+  { unit, start, end }: Frame,
+  order: readonly TypedExpr[],
+  distances: readonly (TypedExpr | undefined)[],
+): void {
+  const given = distances.filter((distance) => distance !== undefined);
+  if (slotsIn(given).length > 0) throw invalidQuery("The bounds of a frame must be constants.");
+  if (unit === "rows") {
+    if (given.some(({ type }) => type.kind !== "integer"))
+      throw invalidQuery("A frame of ROWS is measured in whole numbers.");
+    return;
+  }
+  [start, end].forEach((offset, i) => {
+    if (offset === 0 || !Number.isFinite(offset)) return;
+    if (order.length !== 1)
+      throw invalidQuery("A RANGE that is measured from the current row needs one key to order by.");
+    const [{ type }, distance] = [order[0]!, distances[i]?.type];
+    const fits =
+      distance?.kind === "interval"
+        ? isMoment(type) || type.kind === "interval"
+        : isNumeric(type) || (type.kind === "date" && !distance);
+    if (!fits || (distance && distance.kind !== "interval" && !isNumeric(distance)))
+      throw invalidQuery(
+        `A RANGE over a ${typeName(type)} cannot be measured in ${distance ? typeName(distance) : "a number"}.`,
+      );
+  });
+}
+
+/** Without an order, the answer would change from run to run. */
+export function unordered(name: string): Error {
+  return invalidQuery(
+    `${name} needs a window with an order: .over(Window.orderBy(...)), or in SQL, OVER (ORDER BY ...).`,
+  );
+}

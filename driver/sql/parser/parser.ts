@@ -1,0 +1,96 @@
+import { type Expr, type ExprOf, frozen, type UdfDefinition, type WindowDefinition } from "../expr.js";
+import { invalidAt, type Place } from "../place.js";
+import type { Operation, Origin, Plan } from "../plan.js";
+import { Tokens } from "./tokens.js";
+
+// A recursive-descent parser of Spark's SQL. It builds the Plan and Expr that DataFrames and `F` build, so the two cannot
+// differ in meaning. It knows the grammar, and the names that the text itself defines: CTEs, windows and the parameters
+// of lambdas. Columns, views and types are the analyser's business.
+//
+// The grammar is in statements.ts, queries.ts, relations.ts, expressions.ts and calls.ts. This file has what they share.
+
+/** The values for `:name` and `$name`, or for `?` and `$1` by position from "1". */
+export type Parameters = ReadonlyMap<string, ExprOf<"literal">>;
+
+/** A table that WITH defines. */
+export interface CommonTable {
+  readonly plan: Plan;
+  reads: number;
+}
+
+/** The names that the text around a place defines, in lower case. */
+interface Names {
+  readonly tables: ReadonlyMap<string, CommonTable>;
+  readonly windows: ReadonlyMap<string, WindowDefinition>;
+  readonly variables: ReadonlyMap<string, Expr>;
+  /** The tables that a hint asks to broadcast. */
+  readonly broadcasts: ReadonlySet<string>;
+}
+
+/** The parser and the analyser both follow brackets on the stack. */
+const MAX_NESTING = 200;
+
+export class Parser extends Tokens {
+  readonly origin: Origin;
+  /** The views that the text has named so far, in lower case. */
+  readonly viewsRead = new Set<string>();
+  /** The paths that it has written in the place of tables. */
+  readonly pathsRead = new Set<string>();
+  names: Names = { tables: new Map(), windows: new Map(), variables: new Map(), broadcasts: new Set() };
+  readonly #parameters: Parameters;
+  readonly #used = new Set<string>();
+  /** Where each `?` is. */
+  readonly #marks: number[] = [];
+  #depth = 0;
+
+  constructor(text: string, origin: Origin, parameters: Parameters = new Map()) {
+    super(text);
+    this.origin = origin;
+    this.#parameters = parameters;
+    for (let i = 0; this.peek(i).kind !== "end"; i++) if (this.peek(i).text === "?") this.#marks.push(i);
+  }
+
+  plan(operation: Operation, inputs: readonly Plan[] = [], at: Place | undefined = inputs[0]?.at): Plan {
+    return frozen({ ...operation, inputs, origin: this.origin, at });
+  }
+
+  /** Reads something that may contain itself, with more names in reach. */
+  within<T>(names: Partial<Names>, read: () => T): T {
+    if (this.#depth >= MAX_NESTING) this.fail(`The text is nested over ${MAX_NESTING} deep. Give a part of it a name.`);
+    const outer = this.names;
+    this.names = { ...outer, ...names };
+    this.#depth++;
+    try {
+      return read();
+    } finally {
+      this.names = outer;
+      this.#depth--;
+    }
+  }
+
+  udfNamed(name: string): UdfDefinition | undefined {
+    return this.origin.functions.get(name.toLowerCase())?.definition;
+  }
+
+  seesParameter(): boolean {
+    return this.peek().kind === "parameter" || (this.sees(":") && this.peek(1).kind === "word");
+  }
+
+  /** Its label is the marker, so that its value stays out of the names of columns. */
+  parameter(): ExprOf<"literal"> {
+    const [at, mark] = [this.place, this.#marks.indexOf(this.position)];
+    const name = this.accept(":") ? this.name() : this.next().text.slice(1) || String(mark + 1);
+    if (mark < 0 && this.#marks.length > 0) throw invalidAt(at, "Use one style of parameter: ? or names, not both.");
+    const given = this.#parameters.get(name);
+    if (!given) throw invalidAt(at, `The parameter ${this.since(at)} has no value. Pass it: sc.sql(text, params).`);
+    this.#used.add(name);
+    return frozen({ ...given, label: this.since(at), at });
+  }
+
+  /** Refuses whatever is left, of the text and of the parameters. */
+  end(): void {
+    if (this.peek().kind !== "end") this.unexpected("the end of the statement");
+    const unused = [...this.#parameters.keys()].find((name) => !this.#used.has(name));
+    if (unused !== undefined) this.fail(`The SQL has no parameter $${unused}. Write it as :name, $name, $1 or ?.`);
+  }
+}

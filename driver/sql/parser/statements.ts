@@ -1,0 +1,141 @@
+import type { Expr } from "../expr.js";
+import { invalidAt, type Place } from "../place.js";
+import { FILE_FORMATS, type Origin, type Plan } from "../plan.js";
+import { readNamedExpression, readPath } from "./expressions.js";
+import { readString } from "./literals.js";
+import { type Parameters, Parser } from "./parser.js";
+import { readQuery } from "./queries.js";
+import { readTableName } from "./relations.js";
+import { Tokens } from "./tokens.js";
+
+export type Statement = { readonly at: Place } & (
+  | { readonly kind: "query"; readonly plan: Plan }
+  /** `reads` are the views that it names, in lower case. */
+  | {
+      readonly kind: "createView";
+      readonly name: string;
+      readonly plan: Plan;
+      readonly reads: ReadonlySet<string>;
+      readonly replaces: boolean;
+    }
+  | { readonly kind: "dropView" | "uncache"; readonly name: string; readonly mayBeMissing: boolean }
+  | { readonly kind: "cache"; readonly name: string; readonly isLazy: boolean }
+);
+
+/** The first words of the statements that change something. */
+const CHANGING = new Set(
+  "CREATE DROP ALTER INSERT UPDATE DELETE MERGE TRUNCATE REPLACE CACHE UNCACHE SET RESET USE REFRESH COPY".split(" "),
+);
+
+/** A query, or a statement that only gives rows. */
+export function parseQuery(text: string, origin: Origin, parameters?: Parameters): { plan: Plan; paths: Set<string> } {
+  const parser = new Parser(text, origin, parameters);
+  const plan = readRowsStatement(parser);
+  if (parser.accept(";")) while (parser.accept(";"));
+  else if (parser.peek().kind !== "end") parser.unexpected("the end of the query");
+  if (parser.peek().kind !== "end") parser.fail("sc.sql() takes one query. Run a script with await sc.execute(text).");
+  parser.end();
+  return { plan, paths: parser.pathsRead };
+}
+
+/** One expression, and perhaps its alias. Whatever the text is, it cannot reach beyond that. */
+export function parseExpression(text: string, origin: Origin): Expr {
+  const parser = new Parser(text, origin);
+  const expr = readNamedExpression(parser);
+  if (parser.sees(",")) parser.fail(`${JSON.stringify(text)} is not one expression. Pass each by itself.`);
+  if (parser.peek().kind !== "end") parser.unexpected("the end of the expression");
+  return expr;
+}
+
+/** Reads all of a script, so that a slip in its last line is found before its first has run. */
+export function parseScript(text: string, origin: Origin, parameters: Parameters): Statement[] {
+  const parser = new Parser(text, origin, parameters);
+  const statements: Statement[] = [];
+  do if (!parser.sees(";") && parser.peek().kind !== "end") statements.push(readStatement(parser));
+  while (parser.accept(";"));
+  parser.end();
+  return statements;
+}
+
+/** A lazy query that nobody collects would otherwise do nothing, in silence. Text that cannot be read fails later. */
+export function refuseChanges(text: string): void {
+  const first = /^(?:\s|--.*|\/\*[^]*?\*\/)*(\w*)/.exec(text)![1]!.toUpperCase();
+  if (CHANGING.has(first))
+    new Tokens(text).fail(`sc.sql() is lazy, so it cannot run ${first}. Use await sc.execute(text).`);
+}
+
+function readStatement(parser: Parser): Statement {
+  const at = parser.place;
+  const readName = (): string => readPath(parser).join(".");
+  if (parser.accept("CREATE")) return readCreateView(parser, at);
+  if (parser.accept("DROP", "VIEW"))
+    return { kind: "dropView", mayBeMissing: parser.accept("IF", "EXISTS"), name: readName(), at };
+  if (parser.accept("UNCACHE", "TABLE"))
+    return { kind: "uncache", mayBeMissing: parser.accept("IF", "EXISTS"), name: readName(), at };
+  if (parser.accept("CACHE")) {
+    const isLazy = parser.accept("LAZY");
+    parser.expect("TABLE");
+    return { kind: "cache", isLazy, name: readName(), at };
+  }
+  if (CHANGING.has(parser.peek().key)) throw unsupported(at);
+  return { kind: "query", plan: readRowsStatement(parser), at };
+}
+
+function unsupported(at: Place): Error {
+  const known = "queries, CREATE TEMP VIEW, DROP VIEW, CACHE TABLE, UNCACHE TABLE, DESCRIBE, SHOW and EXPLAIN";
+  return invalidAt(at, `Flashover cannot run this statement. It runs ${known}.`);
+}
+
+function readCreateView(parser: Parser, at: Place): Statement {
+  const replaces = parser.accept("OR", "REPLACE");
+  if (parser.sees("VIEW")) parser.fail("A view lasts only as long as its context. Write CREATE TEMP VIEW.");
+  if (!parser.acceptAny("TEMP", "TEMPORARY") || !parser.accept("VIEW")) throw unsupported(at);
+  const [nameAt, name] = [parser.place, readPath(parser).join(".")];
+  const skipComment = (): unknown => parser.accept("COMMENT") && readString(parser);
+  const names = parser.sees("(") ? parser.bracketedList(() => [parser.name(), skipComment()][0] as string) : undefined;
+  skipComment();
+  parser.viewsRead.clear();
+  const query = parser.expectAny("AS", "USING") === "AS" ? readQuery(parser) : readFiles(parser);
+  const plan = names ? parser.plan({ kind: "renameAll", names }, [query], nameAt) : query;
+  return { kind: "createView", name, plan, reads: new Set(parser.viewsRead), replaces, at: nameAt };
+}
+
+/** After USING: `csv OPTIONS (path 'sales/', header true)`. */
+function readFiles(parser: Parser): Plan {
+  const [at, word] = [parser.place, parser.expectAny(...FILE_FORMATS.map((format) => format.toUpperCase()))];
+  const format = FILE_FORMATS.find((each) => each.toUpperCase() === word)!;
+  parser.expect("OPTIONS");
+  const entries = parser.bracketedList(() => {
+    const name = parser.seesName() ? parser.name() : readString(parser);
+    parser.accept("=");
+    if (parser.seesParameter()) return [name, parser.parameter().value];
+    const value = parser.acceptAny("TRUE", "FALSE") ?? readString(parser);
+    return [name, /^(true|false)$/i.test(value) ? value.toLowerCase() === "true" : value];
+  });
+  const { path, ...options } = Object.fromEntries(entries) as Record<string, unknown>;
+  if (typeof path !== "string") throw invalidAt(at, "Say where the files are, with OPTIONS (path '...').");
+  return parser.plan({ kind: "files", format, path, options }, [], at);
+}
+
+function readRowsStatement(parser: Parser): Plan {
+  const at = parser.place;
+  if (parser.accept("EXPLAIN")) {
+    parser.acceptAny("EXTENDED", "FORMATTED", "COST");
+    return parser.plan({ kind: "explain" }, [readQuery(parser)], at);
+  }
+  if (parser.acceptAny("DESCRIBE", "DESC")) {
+    const isQuery = parser.accept("QUERY") || ["SELECT", "WITH", "VALUES", "FROM", "("].includes(parser.peek().key);
+    if (!isQuery) for (const word of ["TABLE", "EXTENDED", "FORMATTED"]) if (parser.peek(1).text) parser.accept(word);
+    return parser.plan({ kind: "show", what: "types" }, [isQuery ? readQuery(parser) : readTableName(parser)], at);
+  }
+  if (!parser.accept("SHOW")) return readQuery(parser);
+  if (parser.accept("COLUMNS")) {
+    parser.expectAny("IN", "FROM");
+    return parser.plan({ kind: "show", what: "columns" }, [readTableName(parser)], at);
+  }
+  const what = ({ TABLES: "tables", VIEWS: "views", FUNCTIONS: "functions" } as const)[
+    parser.expectAny("TABLES", "VIEWS", "FUNCTIONS")
+  ];
+  const pattern = parser.accept("LIKE") || parser.peek().kind === "string" ? readString(parser) : undefined;
+  return parser.plan({ kind: "show", what, pattern }, [], at);
+}
