@@ -4,7 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { DataFrame } from "../index.js";
+import { SQL_DIALECTS } from "../sql/dialect.js";
 import { filesInQuery } from "../sql/duckdb/files-in-query.js";
+import { pathsInQuery } from "../sql/parser/statements.js";
 import { oneOf, parse, UsageError, wholeNumber, type Command } from "./command.js";
 import { INPUT_FLAGS, INPUT_HELP, inputSettings, openContext, readPath } from "./input-files.js";
 
@@ -15,6 +17,7 @@ Runs a query over the files, folders or globs that it names in single quotes, lo
 
   flashover sql "SELECT status, count(*) FROM 's3://logs/2026/*.csv' GROUP BY status"
 
+  --dialect <name>    spark or duckdb. Default: spark
   --format <name>     table, csv or json (one object on each line). Default: table
   --rows <number>     How many rows a table shows. The other formats print them all. Default: 100
 ${INPUT_HELP}`,
@@ -24,6 +27,7 @@ ${INPUT_HELP}`,
       args,
       {
         format: { type: "string", default: "table" },
+        dialect: { type: "string", default: "spark" },
         rows: { type: "string" },
         ...INPUT_FLAGS,
       },
@@ -35,10 +39,12 @@ ${INPUT_HELP}`,
     const rows = wholeNumber("rows", values.rows, 1, 1_000_000) ?? 100;
     const settings = inputSettings(values);
 
-    const { text, views } = await filesInQuery(query);
+    const sqlDialect = oneOf("dialect", values.dialect, SQL_DIALECTS);
+    const { text, views } =
+      sqlDialect === "duckdb" ? await filesInQuery(query) : { text: query, views: pathsInQuery(query) };
     await using sc = await openContext("flashover sql", values);
     for (const [path, view] of views) readPath(sc, path, settings).createOrReplaceTempView(view);
-    const result = sc.sql(text);
+    const result = sc.sql(text, [], { sqlDialect });
     await (format === "table" ? result.show(rows) : print(result, format));
   },
 };

@@ -36,6 +36,8 @@ export type Expr = { readonly at?: Place } &
         readonly kind: "subquery";
         readonly form: "scalar" | "exists" | "in";
         readonly plan: Plan;
+        /** Its text, by which it is known again in GROUP BY. */
+        readonly source: string;
         readonly args: readonly Expr[];
       }
     /** A place in the select list, counting from 1. */

@@ -48,7 +48,12 @@ export type TypedNode = { readonly type: DataType; readonly args: readonly Typed
   | { readonly kind: "lambda"; readonly variables: readonly Slot[] }
   | { readonly kind: "variable"; readonly variable: Slot }
   /** The first arguments are the values of its table's parameters, and the rest stand before IN. */
-  | { readonly kind: "subquery"; readonly form: ExprOf<"subquery">["form"]; readonly views: readonly [SubqueryRead] }
+  | {
+      readonly kind: "subquery";
+      readonly form: ExprOf<"subquery">["form"];
+      readonly source: string;
+      readonly views: readonly [SubqueryRead];
+    }
   /** Inside a subquery, a value of the query around it. */
   | { readonly kind: "outer"; readonly parameter: Slot }
   /** SQL in DuckDB's dialect. The arguments are the slots that it names. */
@@ -173,16 +178,17 @@ export function slotsIn(exprs: readonly TypedExpr[]): Slot[] {
   return [...typedNodesIn(exprs)].flatMap((node) => (node.kind === "slot" ? node.slot : []));
 }
 
-/** Whether two expressions are written alike. */
+/** The order of their two operands makes no difference. */
+const COMMUTATIVE = new Set(["+", "*", "=", "AND", "OR"]);
+
+/** Whether two expressions are written alike, counting `a + b` as `b + a`. */
 export function sameExpr(a: TypedExpr, b: TypedExpr): boolean {
   if (a === b) return true;
   const isAlike = a.size === b.size && a.kind === b.kind && identityOf(a) === identityOf(b);
-  return (
-    isAlike &&
-    clausesOf(a) === clausesOf(b) &&
-    a.args.length === b.args.length &&
-    a.args.every((arg, i) => sameExpr(arg, b.args[i]!))
-  );
+  if (!isAlike || a.args.length !== b.args.length || !sameType(a.type, b.type) || clausesOf(a) !== clausesOf(b))
+    return false;
+  const matches = (args: readonly TypedExpr[]): boolean => a.args.every((arg, i) => sameExpr(arg, args[i]!));
+  return matches(b.args) || (a.kind === "call" && COMMUTATIVE.has(a.fn.name) && matches(b.args.toReversed()));
 }
 
 const clausesOf = (expr: TypedExpr): string => JSON.stringify(expr.kind === "call" && expr.clauses);
@@ -205,7 +211,7 @@ function identityOf(expr: TypedExpr): unknown {
     case "outer":
       return expr.parameter;
     case "subquery":
-      return expr.views[0];
+      return expr.source;
     default:
       return expr;
   }

@@ -2,16 +2,30 @@ import type { ExprOf } from "../expr.js";
 import { newSlot, replaceIn, sameExpr, slotsIn, typed, type TypedExpr, typedNodesIn } from "../typed-expr.js";
 import { bottomUp, type Computed, typedExprsOf, type TypedPlan } from "../typed-plan.js";
 
+interface Named {
+  readonly name: string;
+  readonly expr: TypedExpr;
+}
+
 /**
  * What a subquery reads of the query around it. Each such value is a parameter of the subquery, so that it is never
  * taken for a column of the subquery's own, even where both read one table.
  */
 export class Correlation {
   readonly #lookUp: (column: ExprOf<"column">) => TypedExpr | undefined;
+  readonly #columnsOf: (alias: string) => readonly Named[];
   readonly #parameters: Computed[] = [];
 
-  constructor(lookUp: (column: ExprOf<"column">) => TypedExpr | undefined) {
+  constructor(
+    lookUp: (column: ExprOf<"column">) => TypedExpr | undefined,
+    columnsOf: (alias: string) => readonly Named[],
+  ) {
     this.#lookUp = lookUp;
+    this.#columnsOf = columnsOf;
+  }
+
+  columnsOf(alias: string): Named[] {
+    return this.#columnsOf(alias).map(({ name, expr }) => ({ name, expr: this.#pass(expr) }));
   }
 
   lookUp(column: ExprOf<"column">): TypedExpr | undefined {

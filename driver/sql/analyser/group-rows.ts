@@ -1,8 +1,19 @@
+import { BIGINT, BOOLEAN } from "../../../function/protocol/data-type.js";
+import { call } from "../functions/registry.js";
 import { atPlace } from "../place.js";
 import { invalidQuery } from "../refusals.js";
-import { newSlot, readSlot, replaceIn, sameExpr, type Slot, type TypedExpr, withArgs } from "../typed-expr.js";
-import { type Computed, planNode, type TypedPlan } from "../typed-plan.js";
-import { checkPerRow, computeOutputs, computeSlots, precompute } from "./compute.js";
+import {
+  constant,
+  newSlot,
+  readSlot,
+  replaceIn,
+  sameExpr,
+  type Slot,
+  type TypedExpr,
+  withArgs,
+} from "../typed-expr.js";
+import { type Computed, planNode, type TypedPlan, type TypedPlanOf } from "../typed-plan.js";
+import { checkPerRow, computeOutputs, computeSlots, filterRows, precompute } from "./compute.js";
 import type { Relation } from "./relation.js";
 import type { Output } from "./scope.js";
 
@@ -36,6 +47,8 @@ export function groupRows(
     atPlace(key.at, () => checkPerRow(key.expr, `The key ${JSON.stringify(key.name)}`, ["generates"]));
     if (positionOf(key.expr) < 0) written.push(key);
   }
+  // Sets need a key to tell them apart.
+  if (keys.sets && written.length === 0) written.push({ name: "", expr: constant(true, BOOLEAN) });
   const keyed = computeSlots(
     input.plan,
     written.map(({ expr }) => expr),
@@ -75,7 +88,16 @@ export function groupRows(
     values.map(({ expr }) => expr),
   );
   const computed = values.map(({ slot }, i) => ({ slot, expr: exprs[i]! }));
-  return { plan: planNode({ kind: "aggregate", input: plan, keys: keyed.slots, sets, values: computed }), outputs };
+  const node = { kind: "aggregate", input: plan, keys: keyed.slots, sets, values: computed } as const;
+  const isInSomeSet = (key: Slot): boolean => sets?.some((set) => set.includes(key)) ?? true;
+  return { plan: keyed.slots.every(isInSomeSet) ? planNode(node) : withIdleKeys(node), outputs };
+}
+
+/** A key that is in no set is always null. DuckDB cannot say that, so this adds the set of all keys, and drops its rows. */
+function withIdleKeys(node: TypedPlanOf<"aggregate">): TypedPlan {
+  const id = { slot: newSlot("grouping", BIGINT), expr: call("groupingId", ...node.keys.map(readSlot)) };
+  const grouped = planNode({ ...node, sets: [...node.sets!, node.keys], values: [...node.values, id] });
+  return filterRows(grouped, call(">", readSlot(id.slot), constant(0, BIGINT)));
 }
 
 /** `grouping(key)`, or `grouping_id()`, which without arguments is of every key. */

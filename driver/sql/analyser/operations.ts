@@ -77,7 +77,7 @@ export async function analyseNode(step: Step, plan: Plan, inputs: readonly Relat
       return explain(step, input);
     case "text": {
       step.found.hasParameters ||= plan.parameters.size > 0;
-      if (plan.dialect === "spark") return analysePart(step, parseQuery(plan.text, plan.origin, plan.parameters).plan);
+      if (plan.dialect === "spark") return analysePart(step, parseQuery(plan.text, plan.origin, plan.parameters));
       const { sql, fields, views } = await readQuery(plan.text, plan.parameters, step);
       const columns = newColumns(fields);
       return { plan: planNode({ kind: "text", sql, views, slots: slotsOf(columns) }), columns };

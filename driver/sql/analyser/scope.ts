@@ -24,6 +24,7 @@ export interface Output extends Omit<Attribute, "slot"> {
   readonly expr: TypedExpr;
   /** The column that it is, if it is unchanged. */
   readonly same?: Attribute;
+  readonly isAliased?: boolean;
   readonly at?: Place;
 }
 
@@ -97,7 +98,10 @@ export class Scope {
 
   /** A name that the subquery lacks is looked for here. */
   async analyseSubquery(plan: Plan): Promise<Subquery> {
-    const outer = new Correlation((column) => this.#lookUp(column));
+    const outer = new Correlation(
+      (column) => this.#lookUp(column),
+      (alias) => this.#columnsOf(alias),
+    );
     const relation = await this.#step.analyse({ ...this.#step, outer }, plan);
     return { relation, parameters: outer.parametersOf(relation.plan) };
   }
@@ -155,7 +159,7 @@ export class Scope {
       }
       case "subquery":
         return typedSubquery(
-          expr.form,
+          expr,
           this.#subqueries.get(expr)!,
           expr.args.map((arg) => this.resolve(arg)),
         );
@@ -194,7 +198,9 @@ export class Scope {
   #lookUp(column: ExprOf<"column">): TypedExpr | undefined {
     const path = this.#index.toPath(column.name);
     const { outputs = [], isPreferred } = this.#aliases ?? {};
-    const aliased = outputs.filter(({ name }) => sameName(path[0]!, name));
+    const named = outputs.filter(({ name }) => sameName(path[0]!, name));
+    // As in Spark, a name that was given wins over one that a column only came with.
+    const aliased = named.some((output) => output.isAliased) ? named.filter((output) => output.isAliased) : named;
     const usesAlias = aliased.length > 0 && (path.length === 1 || isNested(aliased[0]!.expr.type));
     if (!(usesAlias && !this.#isInAggregate && isPreferred!(path[0]!))) {
       const found = column.owner ? this.find(column) : this.#search((index) => index.lookUp(path));
@@ -306,7 +312,7 @@ export class Scope {
     if (expr.kind === "alias") {
       const outputs = this.#outputsOf(expr.of);
       if (outputs.length === expr.names.length)
-        return outputs.map((it, i) => ({ name: expr.names[i]!, expr: it.expr }));
+        return outputs.map((it, i) => ({ name: expr.names[i]!, expr: it.expr, isAliased: true }));
       throw invalidQuery(`${labelOf(expr.of)} makes ${outputs.length} columns. Give as() a name for each.`);
     }
     if (isGenerator(expr)) return generatedColumns(this.#typedCall(expr as ExprOf<"call">));
@@ -349,16 +355,23 @@ export class Scope {
         owner && visibleColumns(this.#owners.get(owner)!).map((column) => this.#descendant(column, owner));
       return (columns ?? visibleColumns(this.#index)).map(shown).map(passThrough);
     }
-    const aliased = this.#index.columns.filter(
-      ({ qualifier }) => prefix.length === 1 && sameName(prefix[0]!, qualifier),
-    );
-    // As in Spark, the keys of a join by name come first.
-    const ordered = [...aliased.filter((column) => column.isHidden), ...visibleColumns({ columns: aliased })];
-    if (ordered.length > 0) return ordered.map(shown).map(passThrough);
+    const aliased = prefix.length === 1 ? this.#columnsOf(prefix[0]!) : [];
+    if (aliased.length > 0) return aliased;
     const struct = this.resolve({ ...star, name: star.name.slice(0, -2) });
     if (struct.type.kind !== "struct")
       throw invalidQuery(`"${star.name}" needs a struct, but has a ${typeName(struct.type)}.`);
     return fieldOutputs(struct);
+  }
+
+  /** The columns of the table that has this alias, here or in the query around this one. */
+  #columnsOf(alias: string): Output[] {
+    const aliased = this.#index.columns.filter(({ qualifier }) => sameName(alias, qualifier));
+    if (aliased.length === 0)
+      return this.#index.named(alias).length > 0 ? [] : (this.#step.outer?.columnsOf(alias) ?? []);
+    // As in Spark, the keys of a join by name come first.
+    return [...aliased.filter((column) => column.isHidden), ...visibleColumns({ columns: aliased })]
+      .map(shown)
+      .map(passThrough);
   }
 
   #descendant(wanted: Attribute, owner: Plan): Attribute {

@@ -1,9 +1,10 @@
+import { BOOLEAN, isNumeric } from "../../../function/protocol/data-type.js";
 import { ASCENDING, type Direction, type Expr, type ExprOf } from "../expr.js";
 import { asCondition } from "../functions/operators.js";
 import { atPlace, invalidAt } from "../place.js";
 import type { GroupBy, PlanOf } from "../plan.js";
 import { invalidQuery } from "../refusals.js";
-import { readSlot, replaceIn, sameExpr, type Slot, slotsIn, type TypedExpr } from "../typed-expr.js";
+import { castTo, readSlot, replaceIn, sameExpr, type Slot, slotsIn, type TypedExpr } from "../typed-expr.js";
 import { planNode, type TypedPlan } from "../typed-plan.js";
 import { checkPerRow, computeOutputs, computeSlots, filterRows } from "./compute.js";
 import { sameName } from "./find-column.js";
@@ -31,7 +32,12 @@ export async function selectBlock(step: Step, input: Relation, block: PlanOf<"se
   async function condition(written: Expr | undefined, name: string): Promise<Output[]> {
     if (!written) return [];
     const scope = await open([written], (column) => keys !== undefined && !isKey(column));
-    return [{ name, at: written.at, expr: atPlace(written.at, () => asCondition(scope.resolve(written), name)) }];
+    const test = scope.resolve(written);
+    // Unlike WHERE, these take a number for a truth value.
+    const expr = isNumeric(test.type)
+      ? castTo(test, BOOLEAN, "cast")
+      : atPlace(written.at, () => asCondition(test, name));
+    return [{ name, at: written.at, expr }];
   }
   const [having, qualify] = [await condition(block.having, "HAVING"), await condition(block.qualify, "QUALIFY")];
   if (having[0]?.expr.hasWindow) throw invalidAt(having[0].at!, "HAVING cannot test a window. Use QUALIFY.");

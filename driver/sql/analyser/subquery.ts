@@ -14,7 +14,7 @@ export interface Subquery {
 
 /** `sought` is what stands before IN. */
 export function typedSubquery(
-  form: ExprOf<"subquery">["form"],
+  { form, source }: ExprOf<"subquery">,
   { relation, parameters }: Subquery,
   sought: readonly TypedExpr[],
 ): TypedExpr {
@@ -35,6 +35,7 @@ export function typedSubquery(
   return typed({
     kind: "subquery",
     form,
+    source,
     views: [read],
     type: form === "scalar" ? columns[0]!.type : BOOLEAN,
     args: [...parameters.map(({ expr }) => expr), ...pairs.map(([value]) => value!)],

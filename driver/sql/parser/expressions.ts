@@ -143,8 +143,14 @@ function readIn(parser: Parser, value: Expr, at: Place): Expr {
 }
 
 function readSubquery(parser: Parser, form: ExprOf<"subquery">["form"], args: readonly Expr[], at: Place): Expr {
+  const start = parser.position;
   const plan = parser.within({ variables: new Map() }, () => parser.bracketed(() => readQuery(parser)));
-  return frozen({ kind: "subquery", form, plan, args, at });
+  // Each `?` is another value, so text that has one is like no other.
+  const words = Array.from({ length: parser.position - start }, (_, i) => parser.peek(-1 - i));
+  const source = [form, ...words.map((token) => token.key || (token.text === "?" ? token.start : token.text))].join(
+    " ",
+  );
+  return frozen({ kind: "subquery", form, plan, source, args, at });
 }
 
 /** An expression without AND, OR, NOT, IN, BETWEEN or LIKE, whose operators are stronger than `weakest`. */

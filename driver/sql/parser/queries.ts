@@ -63,8 +63,8 @@ function readCommonTable(parser: Parser, name: string, mayRecur: boolean, at: Pl
 
   function recursive(plan: Plan): Plan {
     if (plan.kind === "with") return frozen({ ...plan, inputs: plan.inputs.map(recursive) });
-    if (plan.kind !== "setOperation" || plan.operator !== "UNION ALL" || self.reads > 1)
-      throw invalidAt(at, "A recursive table is its first rows, UNION ALL, and then a query that reads it once.");
+    if (plan.kind !== "setOperation" || plan.operator !== "UNION ALL")
+      throw invalidAt(at, "A recursive table is its first rows, UNION ALL, and then a query that reads it.");
     return parser.plan(
       { kind: "recursive", self: self.plan, round: plan.inputs[1]!, maxLevel },
       [named(plan.inputs[0]!)],

@@ -31,6 +31,8 @@ const JOIN_TYPES: readonly (readonly [JoinType, ...string[]])[] = [
 ];
 
 export function readFrom(parser: Parser): Plan {
+  // The first table has nothing to its left.
+  parser.accept("LATERAL");
   let plan = readJoins(parser, readTable(parser));
   // As in Spark, a comma binds as tightly as JOIN, so a later ON can name every table before it.
   while (parser.accept(",")) {

@@ -1,6 +1,6 @@
 import type { Expr } from "../expr.js";
 import { invalidAt, type Place } from "../place.js";
-import { FILE_FORMATS, type Origin, type Plan } from "../plan.js";
+import { FILE_FORMATS, type Origin, pathView, type Plan } from "../plan.js";
 import { readNamedExpression, readPath } from "./expressions.js";
 import { readString } from "./literals.js";
 import { type Parameters, Parser } from "./parser.js";
@@ -28,14 +28,24 @@ const CHANGING = new Set(
 );
 
 /** A query, or a statement that only gives rows. */
-export function parseQuery(text: string, origin: Origin, parameters?: Parameters): { plan: Plan; paths: Set<string> } {
-  const parser = new Parser(text, origin, parameters);
+export function parseQuery(text: string, origin: Origin, parameters: Parameters): Plan {
+  return readWholeQuery(new Parser(text, origin, parameters));
+}
+
+/** The tables that a query writes as strings, as in `FROM 'logs/*.csv'`, and the view that must stand for each. */
+export function pathsInQuery(text: string): Map<string, string> {
+  const parser = new Parser(text, { call: "", views: new Map(), functions: new Map(), udfs: new Map() });
+  readWholeQuery(parser);
+  return new Map([...parser.pathsRead].map((path) => [path, pathView(path)]));
+}
+
+function readWholeQuery(parser: Parser): Plan {
   const plan = readRowsStatement(parser);
   if (parser.accept(";")) while (parser.accept(";"));
   else if (parser.peek().kind !== "end") parser.unexpected("the end of the query");
   if (parser.peek().kind !== "end") parser.fail("sc.sql() takes one query. Run a script with await sc.execute(text).");
   parser.end();
-  return { plan, paths: parser.pathsRead };
+  return plan;
 }
 
 /** One expression, and perhaps its alias. Whatever the text is, it cannot reach beyond that. */
