@@ -146,6 +146,18 @@ export class Column<Name extends string = string, Type = unknown, Uses extends s
     return this.#call("negative");
   }
 
+  bitwiseAND<C extends Column, V extends ColumnOrValue>(this: C, other: V): Numeric<C | V> {
+    return this.#call("&", other);
+  }
+
+  bitwiseOR<C extends Column, V extends ColumnOrValue>(this: C, other: V): Numeric<C | V> {
+    return this.#call("|", other);
+  }
+
+  bitwiseXOR<C extends Column, V extends ColumnOrValue>(this: C, other: V): Numeric<C | V> {
+    return this.#call("^", other);
+  }
+
   contains<C extends Column, V extends ColumnOrValue>(this: C, part: V): Test<C | V> {
     return this.#call("contains", part);
   }

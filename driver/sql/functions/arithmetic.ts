@@ -1,5 +1,5 @@
 import * as types from "../../../function/protocol/data-type.js";
-import { type DataType, typeName, typeSql } from "../../../function/protocol/data-type.js";
+import { type DataType, typeName } from "../../../function/protocol/data-type.js";
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import {
   boundedDecimal,
@@ -13,10 +13,10 @@ import {
 } from "../coercion.js";
 import { invalidQuery } from "../refusals.js";
 import { castTo, type TypedExpr } from "../typed-expr.js";
-import { addDecimals, divideDecimals, multiplyDecimals } from "./decimals.js";
-import { AS_FIRST_NUMBER, type Call, result, scalar, type SqlFunction } from "./define.js";
+import { addDecimals, decimalRemainder, divideDecimals, multiplyDecimals, wholeQuotient } from "./decimals.js";
+import { A_BIGINT, type Call, result, scalar, type SqlFunction } from "./define.js";
 import { once, type Operand } from "./operand.js";
-import { AMOUNT, ANY, asValue } from "./parameters.js";
+import { ANY, asValue } from "./parameters.js";
 import { utcClock, utcInstant } from "./time-zones.js";
 
 interface Arithmetic {
@@ -24,6 +24,8 @@ interface Arithmetic {
   /** Spark's precision and scale for a result of two decimals. */
   readonly decimalType: (a: Decimal, b: Decimal) => Decimal;
   readonly onDecimals: (a: Operand, b: Operand, type: Decimal) => Sql;
+  /** Where DuckDB's operator will not do. */
+  readonly onIntegers?: (a: Operand, b: Operand) => Sql;
   /** Integers, too, are taken as doubles. */
   readonly isFractional?: boolean;
   /** The result for each pair of kinds that are not both numbers. */
@@ -93,22 +95,22 @@ export const ARITHMETIC = {
   "%": arithmetic({
     operator: sql`%`,
     decimalType: remainderType,
-    onDecimals(a, b) {
-      // Left to itself, DuckDB takes two wide decimals of different scales as doubles.
-      const common = typeSql(commonType(a.type, b.type)!);
-      return sql`(CAST(${a} AS ${common}) % CAST(${b} AS ${common}))`;
-    },
+    onDecimals: decimalRemainder,
+    onIntegers: integerRemainder,
   }),
-  negative: scalar({
-    name: "negative",
-    takes: [asValue(AMOUNT)],
-    returns: AS_FIRST_NUMBER,
-    sql: ([x]) => sql`(- ${x})`,
+  div: scalar({
+    name: "div",
+    takes: [asValue(ANY), asValue(ANY)],
+    returns: A_BIGINT,
+    repeats: true,
+    unify: castForDiv,
+    label: ([a, b]) => `(${a} div ${b})`,
+    sql: ([a, b]) => (a.type.kind === "decimal" ? wholeQuotient(a, b) : sql`(${a} // ${b})`),
   }),
 };
 
 function arithmetic(rules: Arithmetic): SqlFunction {
-  const { operator, decimalType, onDecimals, withTime } = rules;
+  const { operator, decimalType, onDecimals, onIntegers, withTime } = rules;
   return scalar({
     name: operator,
     takes: [asValue(ANY), asValue(ANY)],
@@ -124,6 +126,7 @@ function arithmetic(rules: Arithmetic): SqlFunction {
     sql([a, b], call) {
       const { type } = call;
       if (type.kind === "decimal") return once([a, b], ([x, y]) => onDecimals(x, y, type));
+      if (type.kind === "integer" && onIntegers) return onIntegers(a, b);
       const hasInstant = [a, b].some((operand) => operand.type.kind === "timestamp");
       return hasInstant ? once([a, b], ([x, y]) => onInstants(x, operator, y, call)) : sql`(${a} ${operator} ${b})`;
     },
@@ -132,14 +135,15 @@ function arithmetic(rules: Arithmetic): SqlFunction {
 
 const kindOf = (type: DataType): string => (types.isNumeric(type) ? "number" : type.kind);
 
-function castOperands(args: readonly TypedExpr[], { isFractional }: Arithmetic): TypedExpr[] {
+function castOperands(args: readonly TypedExpr[], { isFractional }: Pick<Arithmetic, "isFractional">): TypedExpr[] {
   if (args.every(({ type }) => isMoment(type))) return unify(args, "Arithmetic");
   const known = args.map(({ type }) => sparkType(type));
   const operands = args.map((arg, i) => {
     const [own, other] = [known[i]!, known[1 - i]!];
     if (other.kind === "date" && (own.kind === "integer" || own.kind === "null")) return castTo(arg, types.INT);
     if (own.kind === "null" && types.isNumeric(other)) return castTo(arg, other);
-    // Text that is used as a number is a double.
+    // Text is a whole number beside one, and otherwise a double.
+    if (own.kind === "string" && other.kind === "integer") return castTo(arg, commonType(own, other)!);
     return castTo(arg, own.kind === "string" || own.kind === "null" ? types.DOUBLE : own);
   });
   if (!operands.every(({ type }) => types.isNumeric(type))) return operands;
@@ -147,6 +151,22 @@ function castOperands(args: readonly TypedExpr[], { isFractional }: Arithmetic):
   if (kinds.includes("decimal") && !kinds.includes("float"))
     return operands.map((it) => castTo(it, operandDecimal(it)));
   return isFractional ? operands.map((it) => castTo(it, types.DOUBLE)) : unify(operands, "Arithmetic");
+}
+
+function castForDiv(args: readonly TypedExpr[]): TypedExpr[] {
+  const wholeNulls = args.map((arg) => (arg.type.kind === "null" ? castTo(arg, types.BIGINT) : arg));
+  const operands = castOperands(wholeNulls, {});
+  if (operands.every(({ type }) => type.kind === "decimal")) return operands;
+  if (operands.every(({ type }) => type.kind === "integer"))
+    return operands.map((it) => castTo(it, commonType(it.type, types.BIGINT)!));
+  const [a, b] = args.map(({ type }) => typeName(type));
+  throw invalidQuery(`There is no ${a} div ${b}. Cast them to whole numbers or decimals.`);
+}
+
+/** DuckDB fails on the least integer modulo -1, because their quotient overflows. */
+function integerRemainder(a: Operand, b: Operand): Sql {
+  if (b.constant !== undefined && b.constant !== -1) return sql`(${a} % ${b})`;
+  return once([b], ([divisor]) => sql`(${a} % CASE WHEN ${divisor} = -1 THEN 1 ELSE ${divisor} END)`);
 }
 
 /** Days and months are those of the context's zone, which is also DuckDB's. A difference is the time that has passed. */

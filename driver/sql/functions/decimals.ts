@@ -68,6 +68,24 @@ export function divideDecimals(a: Operand, b: Operand, result: Decimal): Sql {
   );
 }
 
+/** Left to itself, DuckDB takes two wide decimals of different scales as doubles. */
+export function decimalRemainder(a: Operand, b: Operand): Sql {
+  return sql`(${aligned(a, b)} % ${aligned(b, a)})`;
+}
+
+/** The quotient without its fraction. */
+export function wholeQuotient(a: Operand, b: Operand): Sql {
+  return sql`decimal_division(${aligned(a, b)} - ${decimalRemainder(a, b)}, ${aligned(b, a)}, 0)`;
+}
+
+/** A decimal with as many places and whole digits as another has, if that is more. */
+function aligned(operand: Operand, other: Operand): Sql {
+  const [x, y] = [decimal(operand), decimal(other)];
+  const scale = Math.max(x.scale, y.scale);
+  const precision = Math.min(MAX_PRECISION, Math.max(wholeDigits(x), wholeDigits(y)) + scale);
+  return sql`CAST(${operand} AS ${typeSql(decimalOf(precision, scale))})`;
+}
+
 function longDivision(x: Sql, y: Sql, steps: readonly number[]): Sql {
   const [state, step] = [sql`"#state"`, sql`"#step"`];
   const brought = sql`${state}[2] * ${step}[1]`;

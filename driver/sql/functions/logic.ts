@@ -1,11 +1,21 @@
+import { INT, sameType } from "../../../function/protocol/data-type.js";
 import { sql } from "../../../function/protocol/sql-text.js";
-import { sameType } from "../../../function/protocol/data-type.js";
 import { unify, unifyForComparison } from "../coercion.js";
-import { A_BOOLEAN, AS_ANY, AS_FIRST, AS_FIRST_NUMBER, scalar } from "./define.js";
-import { ANY, BOOLEAN, DOUBLE, NUMBER, rest } from "./parameters.js";
+import { castTo, constant, type TypedExpr } from "../typed-expr.js";
+import { A_BOOLEAN, AS_ANY, AS_FIRST, AS_FIRST_NUMBER, type OfTwoColumns, scalar, shorthand } from "./define.js";
+import { asCondition } from "./operators.js";
+import { ANY, asValue, BOOLEAN, DOUBLE, NUMBER, rest } from "./parameters.js";
+import { call } from "./registry.js";
+
+const ZERO = constant(0, INT);
+
+/** Spark has two names for a `coalesce` of two values. */
+const firstOfTwo = (name: string): OfTwoColumns<"any", "ifAll"> =>
+  shorthand({ name, takes: [ANY, ANY], js: "any", nulls: "ifAll", expand: (args) => firstPresent(args, name) });
 
 /** Tests, and choices between values. */
 export const LOGIC = {
+  /** The opposite of a condition. */
   not: scalar({
     name: "NOT",
     takes: [BOOLEAN],
@@ -14,6 +24,7 @@ export const LOGIC = {
     sql: ([x]) => sql`(NOT ${x})`,
   }),
 
+  /** Whether a value is null. */
   isnull: scalar({
     name: "isnull",
     takes: [ANY],
@@ -23,6 +34,26 @@ export const LOGIC = {
     sql: ([x]) => sql`(${x} IS NULL)`,
   }),
 
+  /** Whether a value is not null. */
+  isnotnull: shorthand({
+    name: "isnotnull",
+    takes: [ANY],
+    js: "boolean",
+    nulls: "never",
+    label: ([x]) => `(${x} IS NOT NULL)`,
+    expand: (args): TypedExpr => call("is not null", ...args),
+  }),
+
+  /** Whether two values are equal, where null equals null. */
+  equalNull: shorthand({
+    name: "equal_null",
+    takes: [ANY, ANY],
+    js: "boolean",
+    nulls: "never",
+    expand: (args): TypedExpr => call("<=>", ...args),
+  }),
+
+  /** Whether a number is NaN. A null is not. */
   isnan: scalar({
     name: "isnan",
     takes: [DOUBLE],
@@ -42,14 +73,59 @@ export const LOGIC = {
     sql: ([x, y], { cast }) => sql`(CASE WHEN ${cast(x, y.type)} = ${y} THEN NULL ELSE ${x} END)`,
   }),
 
+  /** A number, or null where it is zero. */
+  nullifzero: shorthand({
+    name: "nullifzero",
+    takes: [ANY],
+    js: "first",
+    nulls: "maybe",
+    expand: ([x]): TypedExpr => call("nullif", x!, ZERO),
+  }),
+
+  /** A number, or zero where it is null. */
+  zeroifnull: shorthand({
+    name: "zeroifnull",
+    takes: [ANY],
+    js: "number",
+    nulls: "never",
+    expand: ([x]) => firstPresent([x!, ZERO], "zeroifnull"),
+  }),
+
+  /** The first column, or the second where that is null. */
+  nvl: firstOfTwo("nvl"),
+  /** The first column, or the second where that is null. */
+  ifnull: firstOfTwo("ifnull"),
+
+  /** The second column where the first is not null, and otherwise the third. */
+  nvl2: shorthand({
+    name: "nvl2",
+    takes: [ANY, ANY, ANY],
+    js: "unknown",
+    nulls: "maybe",
+    expand: ([x, ...values]): TypedExpr => call("case", call("is not null", x!), ...unify(values, "nvl2()")),
+  }),
+
+  /** Takes a condition, the value where it holds, and the value where it is false or null. */
+  if: shorthand({
+    name: "IF",
+    takes: [ANY, asValue(ANY), asValue(ANY)],
+    js: "unknown",
+    nulls: "maybe",
+    label: (args) => `(IF(${args.join(", ")}))`,
+    expand: ([test, ...values]): TypedExpr =>
+      call("case", asCondition(test!, "The condition of if()"), ...unify(values, "if()")),
+  }),
+
   /** The first column, or the second where that is NaN. */
   nanvl: scalar({
     name: "nanvl",
-    takes: [NUMBER, NUMBER],
+    takes: [NUMBER, ANY],
     returns: AS_FIRST_NUMBER,
     repeats: true,
     unify: ([x, y]) =>
-      x!.type.kind === "float" && sameType(x!.type, y!.type) ? [x!, y!] : [x!, y!].map((it) => DOUBLE.coerce(it)!),
+      x!.type.kind === "float" && (sameType(x!.type, y!.type) || y!.type.kind === "null")
+        ? [x!, castTo(y!, x!.type)]
+        : [x!, y!].map((it) => DOUBLE.coerce(it)!),
     sql: ([x, y]) => sql`(CASE WHEN isnan(${x}) THEN ${y} ELSE ${x} END)`,
   }),
 
@@ -83,3 +159,7 @@ export const LOGIC = {
     sql: (args) => sql`least(${args})`,
   }),
 };
+
+function firstPresent(args: readonly TypedExpr[], name: string): TypedExpr {
+  return call("coalesce", ...unify(args, `${name}()`));
+}

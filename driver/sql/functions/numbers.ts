@@ -1,107 +1,147 @@
-import * as types from "../../../function/protocol/data-type.js";
-import { type DataType, decimalOf, MAX_PRECISION, typeSql } from "../../../function/protocol/data-type.js";
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
-import { unify, wholeDigits } from "../coercion.js";
 import { invalidArgument } from "../refusals.js";
-import { A_DOUBLE, AS_FIRST_NUMBER, result, scalar, type OfColumn } from "./define.js";
+import { A_BIGINT, A_DOUBLE, AS_FIRST_NUMBER, type OfColumn, scalar } from "./define.js";
 import type { Operand } from "./operand.js";
-import { AMOUNT, ANY, defaulted, DOUBLE, integer, NUMBER, optional, orNumber, type Parameter } from "./parameters.js";
+import { AMOUNT, BIGINT, DOUBLE, INT, integer, optional, orNumber } from "./parameters.js";
+
+// Outside their domains DuckDB's functions fail, and Spark's give NaN, an infinity or null.
 
 const NAN = sql`CAST('NaN' AS DOUBLE)`;
+const INFINITY = sql`CAST('Infinity' AS DOUBLE)`;
+const ONE = sql`1e0`;
+const REAL = orNumber(DOUBLE);
 
-const real = (name: string, build: (x: Operand) => Sql): OfColumn<"number"> =>
-  scalar({ name, takes: [DOUBLE], returns: A_DOUBLE, repeats: true, sql: ([x]) => build(x) });
+const signum = real("SIGNUM", (x) => sql`(CASE WHEN isnan(${x}) OR ${x} = 0 THEN ${x} ELSE sign(${x}) END)`);
 
-const logarithm = (name: string, duckDbName: Sql): OfColumn<"number", "maybe"> =>
-  scalar({
-    name,
-    takes: [DOUBLE],
-    returns: A_DOUBLE,
-    nulls: "maybe",
-    repeats: true,
-    sql: ([x]) => logSql(duckDbName, x),
-  });
-
-const wholeNumber = (name: string, duckDbName: Sql): OfColumn<"number"> =>
-  scalar({
-    name,
-    takes: [NUMBER],
-    returns: result("number", ([x]) => wholeType(x!.type)),
-    repeats: true,
-    sql: ([x]) => toWhole(duckDbName, x),
-  });
-
-const rounding = (name: string, duckDbName: Sql): OfColumn<"number", "ifAny", [Parameter<"integer", "defaulted">]> =>
-  scalar({
-    name,
-    takes: [NUMBER, defaulted(integer(), 0)],
-    returns: result("number", ([x, places]) =>
-      roundedType(x!.type, places!.kind === "constant" ? Number(places!.value) : 0),
-    ),
-    repeats: true,
-    sql: ([x, places]) => rounded(duckDbName, x, Number(places.constant)),
-  });
+const pow = scalar({
+  name: "POWER",
+  takes: [REAL, REAL],
+  returns: A_DOUBLE,
+  repeats: true,
+  sql([x, y]) {
+    if (typeof y.constant === "number" && y.constant >= 0 && y.constant < Infinity) return sql`pow(${x}, ${y})`;
+    // To C, any power of 1 is 1. To Java, an infinite one is NaN.
+    return sql`(CASE WHEN ${x} = 0 AND ${y} < 0 THEN ${infinityLike(sql`pow(${x}, -${y})`)}
+      WHEN abs(${x}) = 1 AND NOT isfinite(${y}) THEN ${NAN} ELSE pow(${x}, ${y}) END)`;
+  },
+});
 
 export const NUMBERS = {
+  /** A number or an interval without its sign. */
   abs: scalar({ name: "abs", takes: [AMOUNT], returns: AS_FIRST_NUMBER, sql: ([x]) => sql`abs(${x})` }),
-  ceil: wholeNumber("CEIL", sql`ceil`),
-  floor: wholeNumber("FLOOR", sql`floor`),
-  signum: real("SIGNUM", (x) => sql`(CASE WHEN isnan(${x}) THEN ${x} ELSE sign(${x}) END)`),
-  /** Halves go away from zero. A double is rounded as it is written, so 1.005 gives 1.01. */
-  round: rounding("round", sql`round`),
-  /** Halves go to the even neighbour. */
-  bround: rounding("bround", sql`round_even`),
+  /** -1, 0 or 1, as a number is negative, zero or positive. */
+  signum,
+  sign: signum,
 
-  // Outside their domains DuckDB's functions fail, and Spark's give NaN or null.
-  sqrt: real("SQRT", (x) => sql`(CASE WHEN ${x} < 0 THEN ${NAN} ELSE sqrt(${x}) END)`),
-  asin: real("ASIN", (x) => sql`(CASE WHEN abs(${x}) > 1 THEN ${NAN} ELSE asin(${x}) END)`),
-  acos: real("ACOS", (x) => sql`(CASE WHEN abs(${x}) > 1 THEN ${NAN} ELSE acos(${x}) END)`),
-  sin: real("SIN", (x) => sql`(CASE WHEN isinf(${x}) THEN ${NAN} ELSE sin(${x}) END)`),
-  cos: real("COS", (x) => sql`(CASE WHEN isinf(${x}) THEN ${NAN} ELSE cos(${x}) END)`),
-  tan: real("TAN", (x) => sql`(CASE WHEN isinf(${x}) THEN ${NAN} ELSE tan(${x}) END)`),
-  ln: logarithm("ln", sql`ln`),
-  log10: logarithm("LOG10", sql`log10`),
-  log2: logarithm("LOG2", sql`log2`),
-  atan: real("ATAN", (x) => sql`atan(${x})`),
-  cbrt: real("CBRT", (x) => sql`cbrt(${x})`),
+  /** The base of natural logarithms. */
+  e: scalar({ name: "E", takes: [], returns: A_DOUBLE, nulls: "never", sql: () => sql`${Math.E}e0` }),
+  /** The number π. */
+  pi: scalar({ name: "PI", takes: [], returns: A_DOUBLE, nulls: "never", sql: () => sql`pi()` }),
+
+  /** The square root, which is NaN for a negative number. */
+  sqrt: real("SQRT", (x) => nanWhere(sql`${x} < 0`, sql`sqrt(${x})`)),
+  /** The cube root. */
+  cbrt: real("CBRT", cubeRoot),
+  /** The first number to the power of the second. */
+  pow,
+  power: pow,
+  /** The number e to a power. */
   exp: real("EXP", (x) => sql`exp(${x})`),
-  degrees: real("DEGREES", (x) => sql`degrees(${x})`),
-  radians: real("RADIANS", (x) => sql`radians(${x})`),
+  /** `exp(x) - 1`, without losing digits near zero. */
+  expm1: real(
+    "EXPM1",
+    (x) => sql`(CASE WHEN exp(${x}) = 1 THEN ${x} WHEN abs(${x}) < 0.5 THEN (exp(${x}) - 1) * ${x} / ln(exp(${x}))
+      ELSE exp(${x}) - 1 END)`,
+  ),
+
+  /** The natural logarithm, or null for a number that is not positive. */
+  ln: logarithm("ln", (x) => logSql(sql`ln`, x)),
+  /** The logarithm to base 10, or null for a number that is not positive. */
+  log10: logarithm("LOG10", (x) => logSql(sql`log10`, x)),
+  /** The logarithm to base 2, or null for a number that is not positive. */
+  log2: logarithm("LOG2", (x) => sql`(${logSql(sql`ln`, x)} / ln(2))`),
+  /** `ln(1 + x)`, without losing digits near zero. */
+  log1p: logarithm(
+    "LOG1P",
+    (x) => sql`(CASE WHEN 1 + ${x} = 1 OR ${x} = ${INFINITY} THEN ${x}
+      WHEN ${x} > -1 THEN ln(1 + ${x}) * (${x} / ((1 + ${x}) - 1)) END)`,
+  ),
 
   /** The natural logarithm, or with two arguments, the logarithm of the second to the base of the first. */
   log: scalar({
     name: "LOG",
-    takes: [orNumber(DOUBLE), optional(DOUBLE)],
+    takes: [REAL, optional(REAL)],
     returns: A_DOUBLE,
     nulls: "maybe",
     repeats: true,
     label: (args) => `${args.length === 1 ? "ln" : "LOG"}(${args.join(", ")})`,
-    sql: ([first, x]) => (x ? sql`(${logSql(sql`ln`, x)} / ${logSql(sql`ln`, first)})` : logSql(sql`ln`, first)),
+    sql: ([first, x]) => (x ? quotient(logSql(sql`ln`, x), logSql(sql`ln`, first)) : logSql(sql`ln`, first)),
   }),
 
-  pow: scalar({
-    name: "POWER",
-    takes: [orNumber(DOUBLE), orNumber(DOUBLE)],
-    returns: A_DOUBLE,
-    repeats: true,
-    sql: ([x, y]) => sql`(CASE WHEN ${x} = 0 AND ${y} < 0 THEN CAST('Infinity' AS DOUBLE) ELSE pow(${x}, ${y}) END)`,
-  }),
+  sin: periodic("SIN", (x) => sql`sin(${x})`),
+  cos: periodic("COS", (x) => sql`cos(${x})`),
+  tan: periodic("TAN", (x) => sql`tan(${x})`),
+  cot: periodic("COT", (x) => quotient(ONE, sql`tan(${x})`)),
+  sec: periodic("SEC", (x) => sql`1 / cos(${x})`),
+  csc: periodic("CSC", (x) => quotient(ONE, sql`sin(${x})`)),
+  asin: real("ASIN", (x) => nanWhere(sql`abs(${x}) > 1`, sql`asin(${x})`)),
+  acos: real("ACOS", (x) => nanWhere(sql`abs(${x}) > 1`, sql`acos(${x})`)),
+  atan: real("ATAN", (x) => sql`atan(${x})`),
+  sinh: real("SINH", (x) => sql`sinh(${x})`),
+  cosh: real("COSH", (x) => sql`cosh(${x})`),
+  tanh: real("TANH", (x) => sql`tanh(${x})`),
+  /** The inverse of `sinh`. It keeps the digits that Spark loses near zero and far below it. */
+  asinh: real("ASINH", (x) => sql`asinh(${x})`),
+  acosh: real("ACOSH", (x) => sql`acosh(${x})`),
+  atanh: real("ATANH", (x) => nanWhere(sql`abs(${x}) > 1`, sql`atanh(${x})`)),
+  /** An angle in radians, as degrees. */
+  degrees: real("DEGREES", (x) => sql`degrees(${x})`),
+  /** An angle in degrees, as radians. */
+  radians: real("RADIANS", (x) => sql`radians(${x})`),
 
+  /** Takes y and then x, and gives the angle of that point in radians. */
   atan2: scalar({
     name: "ATAN2",
-    takes: [orNumber(DOUBLE), orNumber(DOUBLE)],
+    takes: [REAL, REAL],
     returns: A_DOUBLE,
-    sql: ([y, x]) => sql`atan2(${y}, ${x})`,
+    // Spark takes -0.0 for 0.0 here.
+    sql: ([y, x]) => sql`atan2(${y} + 0e0, ${x} + 0e0)`,
   }),
 
-  /** The remainder that is not negative, for a positive divisor. */
-  pmod: scalar({
-    name: "pmod",
-    takes: [orNumber(ANY), orNumber(ANY)],
-    returns: AS_FIRST_NUMBER,
+  /** The square root of the sum of two numbers' squares, even where those would overflow. */
+  hypot: scalar({
+    name: "HYPOT",
+    takes: [REAL, REAL],
+    returns: A_DOUBLE,
     repeats: true,
-    unify: (args) => unify(args, "pmod()").map((arg) => NUMBER.coerce(arg) ?? DOUBLE.coerce(arg)!),
-    sql: ([x, y]) => sql`(CASE WHEN ${x} % ${y} < 0 THEN (${x} % ${y} + ${y}) % ${y} ELSE ${x} % ${y} END)`,
+    sql([x, y]) {
+      const size = sql`abs(${x}) + abs(${y})`;
+      const scaledBy = (factor: number): Sql =>
+        sql`sqrt(pow(${x} * ${factor}, 2) + pow(${y} * ${factor}, 2)) / ${factor}`;
+      return sql`(CASE WHEN ${size} BETWEEN 1e-150 AND 1e150 THEN sqrt(${x} * ${x} + ${y} * ${y})
+        WHEN ${size} < 1 THEN ${scaledBy(2 ** 600)}
+        WHEN ${size} IS NOT NULL AND (isinf(${x}) OR isinf(${y})) THEN ${INFINITY} ELSE ${scaledBy(2 ** -600)} END)`;
+    },
+  }),
+
+  /** The factorial of a number from 0 to 20, and null for any other. */
+  factorial: scalar({
+    name: "factorial",
+    takes: [INT],
+    returns: A_BIGINT,
+    nulls: "maybe",
+    repeats: true,
+    sql: ([n]) => sql`factorial(CASE WHEN ${n} BETWEEN 0 AND 20 THEN ${n} END)`,
+  }),
+
+  /** Takes a value, the two ends of a range and a number of equal buckets, and gives the value's bucket, counting from 1. */
+  widthBucket: scalar({
+    name: "width_bucket",
+    takes: [REAL, REAL, REAL, orNumber(BIGINT)],
+    returns: A_BIGINT,
+    nulls: "maybe",
+    repeats: true,
+    sql: ([x, from, to, count]) => bucketOf(x.sql, from.sql, to.sql, count),
   }),
 
   /** Uniform from 0 up to 1, drawn once for each row: every action sees the same values. */
@@ -118,37 +158,38 @@ function refuseSeed(call: string, seed: number): never {
   throw invalidArgument(call, "no seed (df.sample(fraction, seed) does)", seed);
 }
 
-function logSql(name: Sql, x: Operand): Sql {
-  return sql`(CASE WHEN ${x} > 0 THEN ${name}(${x}) END)`;
+function real(name: string, build: (x: Operand) => Sql): OfColumn<"number"> {
+  return scalar({ name, takes: [DOUBLE], returns: A_DOUBLE, repeats: true, sql: ([x]) => build(x) });
 }
 
-function wholeType(type: DataType): DataType {
-  if (type.kind === "decimal") return type.scale === 0 ? type : decimalOf(wholeDigits(type) + 1, 0);
-  return type.kind === "integer" && type.bits >= 64 ? type : types.BIGINT;
+function periodic(name: string, build: (x: Operand) => Sql): OfColumn<"number"> {
+  return real(name, (x) => nanWhere(sql`isinf(${x})`, build(x)));
 }
 
-function toWhole(name: Sql, x: Operand): Sql {
-  if (x.type.kind === "integer") return x.sql;
-  if (x.type.kind === "decimal") return sql`${name}(${x})`;
-  return sql`(CASE WHEN isnan(${x}) THEN 0 WHEN ${x} >= ${2 ** 63}e0 THEN 9223372036854775807
-    WHEN ${x} < -${2 ** 63}e0 THEN -9223372036854775807 - 1 ELSE CAST(${name}(${x}) AS BIGINT) END)`;
+function logarithm(name: string, build: (x: Operand) => Sql): OfColumn<"number", "maybe"> {
+  return scalar({ name, takes: [DOUBLE], returns: A_DOUBLE, nulls: "maybe", repeats: true, sql: ([x]) => build(x) });
 }
 
-/** Rounding up may need one more digit before the point. */
-function roundedType(type: DataType, places: number): DataType {
-  if (type.kind !== "decimal") return type;
-  const scale = Math.max(0, Math.min(type.scale, places));
-  return decimalOf(Math.min(MAX_PRECISION, Math.max(wholeDigits(type), -places) + 1 + scale), scale);
+const nanWhere = (isOutside: Sql, value: Sql): Sql => sql`(CASE WHEN ${isOutside} THEN ${NAN} ELSE ${value} END)`;
+const logSql = (name: Sql, x: Operand): Sql => sql`(CASE WHEN ${x} > 0 THEN ${name}(${x}) END)`;
+const infinityLike = (zero: Sql): Sql => sql`if(signbit(${zero}), -1, 1) * ${INFINITY}`;
+
+/** Division as IEEE 754 has it, where a divisor of zero is no error. */
+function quotient(a: Sql, b: Sql): Sql {
+  return sql`(CASE WHEN ${b} = 0 THEN ${a} * ${infinityLike(b)} ELSE ${a} / ${b} END)`;
 }
 
-/** The double nearest to 1.005 is a little below it. Only so near a half is it worth the trip through its digits. */
-function rounded(name: Sql, x: Operand, places: number): Sql {
-  const plain = sql`${name}(${x}, ${places})`;
-  if (x.type.kind !== "float" || places <= 0 || places > 20) return plain;
-  const scaled = sql`(abs(${x}) * 1e${places})`;
-  const epsilon = x.type.bits === 32 ? sql`1e-6` : sql`1e-15`;
-  const digits = sql`${name}(CAST(CAST(${x} AS VARCHAR) AS DECIMAL(38,22)), ${places})`;
-  return sql`(CASE WHEN NOT abs(${x}) < 1e15 THEN ${x}
-    WHEN abs(${scaled} - floor(${scaled}) - 0.5) <= ${scaled} * ${epsilon}
-    THEN CAST(CAST(${digits} AS VARCHAR) AS ${typeSql(x.type)}) ELSE ${plain} END)`;
+/** C's cube root of 27 is 3.0000000000000004. A step of Newton's method mends that. */
+function cubeRoot(x: Operand): Sql {
+  const root = sql`cbrt(${x})`;
+  return sql`(CASE WHEN ${x} = 0 OR isinf(${x}) THEN ${x} ELSE ${root} - (${root} - ${x} / (${root} * ${root})) / 3 END)`;
+}
+
+/** Bucket 0 is before the range, and `count + 1` after it. The range may run downwards. */
+function bucketOf(x: Sql, from: Sql, to: Sql, count: Operand): Sql {
+  const isValid = sql`${count} BETWEEN 1 AND 9223372036854775806 AND NOT isnan(${x}) AND isfinite(${from}) AND isfinite(${to})`;
+  const isBefore = sql`if(${from} < ${to}, ${x} < ${from}, ${x} > ${from})`;
+  const isAfter = sql`if(${from} < ${to}, ${x} >= ${to}, ${x} <= ${to})`;
+  return sql`(CASE WHEN ${isValid} AND ${from} <> ${to} THEN CASE WHEN ${isBefore} THEN 0 WHEN ${isAfter} THEN ${count} + 1
+    ELSE CAST(trunc(${count} * (${x} - ${from}) / (${to} - ${from})) AS BIGINT) + 1 END END)`;
 }

@@ -4,15 +4,21 @@ import { typed, type TypedExpr } from "../typed-expr.js";
 import { AGGREGATES, RANKINGS } from "./aggregates.js";
 import { ARITHMETIC } from "./arithmetic.js";
 import { ARRAYS } from "./arrays.js";
+import { BITWISE, BITWISE_OPERATORS } from "./bitwise.js";
+import { CONVERSIONS } from "./conversions.js";
 import { DATES } from "./dates.js";
 import type { SqlFunction } from "./define.js";
 import { GENERATORS } from "./generators.js";
 import { INTERNAL } from "./internal.js";
 import { JSON_FUNCTIONS } from "./json.js";
 import { LOGIC } from "./logic.js";
+import { NAMED_ARITHMETIC } from "./named-arithmetic.js";
 import { NUMBERS } from "./numbers.js";
 import { OPERATORS } from "./operators.js";
 import type { Parameter } from "./parameters.js";
+import { RADIXES } from "./radixes.js";
+import { ROUNDING } from "./rounding.js";
+import { SESSION } from "./session.js";
 import { TEXTS } from "./strings.js";
 import { STRUCTURES } from "./structures.js";
 
@@ -25,6 +31,11 @@ export const FUNCTIONS = {
   ...AGGREGATES,
   ...RANKINGS,
   ...NUMBERS,
+  ...ROUNDING,
+  ...RADIXES,
+  ...BITWISE,
+  ...NAMED_ARITHMETIC,
+  ...SESSION,
   ...TEXTS,
   ...DATES,
   ...ARRAYS,
@@ -34,7 +45,7 @@ export const FUNCTIONS = {
 };
 
 /** What SQL can call. */
-export const CALLABLE = { ...FUNCTIONS, ...OPERATORS, ...ARITHMETIC };
+export const CALLABLE = { ...FUNCTIONS, ...OPERATORS, ...ARITHMETIC, ...BITWISE_OPERATORS, ...CONVERSIONS };
 
 const REGISTRY = { ...CALLABLE, ...INTERNAL };
 

@@ -23,7 +23,6 @@ const DIFFERENCES: Record<string, unknown> = {
     "2024-12-31 23:59",
     null,
   ],
-  "col('i').plus('2.7')": [9.7, -4.3, 2.7, null, 127.7, 9.7],
   "staff.groupBy('dept').agg(F.sum('pay')).orderBy(F.sum('pay').desc())": "refused",
   "staff.groupBy('dept').agg(F.sum('pay').as('total')).where(F.count('*').gt(1)).orderBy('dept')": "refused",
   "staff.groupBy('boss').pivot('dept', ['eng', 'law']).agg(F.collectList('pay')).orderBy('boss')": [
@@ -34,9 +33,8 @@ const DIFFERENCES: Record<string, unknown> = {
   ],
 };
 
-/** Text in arithmetic is a double, and whole numbers in a JavaScript array are bigints. */
+/** Whole numbers in a JavaScript array are bigints. */
 const TYPE_DIFFERENCES: Record<string, string> = {
-  "col('i').cast('string').plus(1)": "double",
   "lit([1, 2])": "array<bigint>",
 };
 

@@ -1,0 +1,88 @@
+import { userInfo } from "node:os";
+import * as types from "../../../function/protocol/data-type.js";
+import { sql, type Sql } from "../../../function/protocol/sql-text.js";
+import { sparkSpelling } from "../parse-type.js";
+import { constant } from "../typed-expr.js";
+import { result, scalar, shorthand, type SqlFunction } from "./define.js";
+import type { Operand } from "./operand.js";
+import { ANY, asValue, BOOLEAN, optional, TEXT } from "./parameters.js";
+
+const NOTHING = result("unknown", types.NULL);
+
+const currentUser = fact("current_user", userName);
+const currentSchema = fact("current_schema", () => "default");
+
+/** What a query can ask about itself, and how it can fail on purpose. */
+export const SESSION = {
+  /** The name of a value's type, such as `array<int>`. */
+  typeof: shorthand({
+    name: "typeof",
+    takes: [ANY],
+    js: "string",
+    nulls: "never",
+    expand: ([x]) => constant(spellType(x!.type), types.STRING),
+  }),
+
+  /** Fails the query with this message, if it is computed for any row. */
+  raiseError: scalar({
+    name: "raise_error",
+    takes: [asValue(TEXT)],
+    returns: NOTHING,
+    nulls: "maybe",
+    sql: ([message]) => raise(message),
+  }),
+
+  /** Null where a condition holds. Where it is false or null, the query fails, with the message if one is given. */
+  assertTrue: scalar({
+    name: "assert_true",
+    takes: [BOOLEAN, optional(asValue(TEXT))],
+    returns: NOTHING,
+    nulls: "maybe",
+    sql: ([test, message]) =>
+      sql`(CASE WHEN ${test} THEN NULL ELSE ${raise(message ?? sql`'The condition of assert_true() is not true.'`)} END)`,
+  }),
+
+  /** The name of the user that the driver runs as. */
+  currentUser,
+  sessionUser: currentUser,
+  user: currentUser,
+  /** Always `spark_catalog`, as in a Spark session that has no other. */
+  currentCatalog: fact("current_catalog", () => "spark_catalog"),
+  /** Always `default`, as in a Spark session that has no other. */
+  currentSchema,
+  currentDatabase: currentSchema,
+};
+
+function fact(name: string, read: () => string): SqlFunction<readonly [], "string", "never"> {
+  return shorthand({ name, takes: [], js: "string", nulls: "never", expand: () => constant(read(), types.STRING) });
+}
+
+/** Unlike a schema's text, this is not for reading back: a bare null is `void`, and no name is quoted. */
+function spellType(type: types.DataType): string {
+  switch (type.kind) {
+    case "null":
+      return "void";
+    case "array":
+      return `array<${spellType(type.item)}>`;
+    case "map":
+      return `map<${spellType(type.key)},${spellType(type.value)}>`;
+    case "struct":
+      return `struct<${type.fields.map((field) => `${field.name}:${spellType(field.type)}`).join(",")}>`;
+    default:
+      return sparkSpelling(type);
+  }
+}
+
+/** In a container, the process's user may have no name. */
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return process.env.USER ?? "unknown";
+  }
+}
+
+/** DuckDB's `error` gives null for a null message. */
+function raise(message: Operand | Sql): Sql {
+  return sql`error(coalesce(${message}, 'null'))`;
+}
