@@ -1,62 +1,32 @@
 import { DuckDBInstance } from "@duckdb/node-api";
-import fs from "fs";
-const p = "/tmp/s16/perf/small.parquet";
-const mk = async (t) =>
-  await DuckDBInstance.create(":memory:", { threads: t, enable_external_file_cache: "false", async_threads: "0" });
-const i1 = await mk("1"),
-  c1 = await i1.connect(),
-  c2 = await (await mk("2")).connect();
-const rel = `SELECT CAST("id" AS BIGINT) AS p0, CAST("k" AS BIGINT) AS p1, CAST("v" AS DOUBLE) AS p2 FROM read_parquet(['${p}'], hive_partitioning = false, can_have_nan = true, int96_as = 'struct')`;
-const rel2 = `SELECT "id" AS p0, "k" AS p1, "v" AS p2 FROM read_parquet('${p}', hive_partitioning = false, can_have_nan = true, int96_as = 'struct')`;
-const plain = `SELECT k, sum(v) AS total FROM '${p}' WHERE id > 9 GROUP BY k ORDER BY k`;
-const body = (f) =>
-  `SELECT k, CAST(sum(v) AS DOUBLE) AS total FROM ${f} AS t(id,k,v) WHERE id > CAST(9 AS BIGINT) GROUP BY k ORDER BY k`;
-const cte = `WITH r AS NOT MATERIALIZED (${rel}) ${body("r")}`;
-const full = `WITH task AS (SELECT 0 AS position), relation_299 AS NOT MATERIALIZED ((${rel})) SELECT * FROM (SELECT "#1795" AS "#1798", "#1797" AS "#1799" FROM (SELECT "#1795", "#1797" FROM (SELECT "#1795", "#1797" FROM (SELECT "#1795", "system".main.sum("#1796") AS "#1797" FROM (SELECT "#1795", "#1796" FROM (SELECT * FROM relation_299 AS t("#1794", "#1795", "#1796")) WHERE (("#1794" > CAST(99 AS BIGINT)))) GROUP BY "#1795")) ORDER BY "#1795" ASC NULLS FIRST))`;
-const run = (c, q) => async () => (await c.run(q)).getChunk(0),
-  st = (c, q) => async () => {
-    for await (const x of await c.stream(q));
-  };
+const p = "/tmp/s16/perf/r.parquet";
+const c1 = await (
+  await DuckDBInstance.create(":memory:", { threads: "1", enable_external_file_cache: "false", async_threads: "0" })
+).connect();
+await c1.run(
+  `create table m as select i p0,i%10 p1,i/2 p2 from range(1000) t(i);copy m to '${p}' (FORMAT parquet, COMPRESSION lz4_raw, DICTIONARY_SIZE_LIMIT 0, WRITE_BLOOM_FILTER false)`,
+);
 const ps = await c1.prepare("FROM query($1)");
 const qq = (q) => async () => {
   ps.bindVarchar(1, q);
   for await (const x of await ps.stream());
 };
+const rp = `read_parquet(['${p}'], hive_partitioning = false)`,
+  rel = `relation_299 AS NOT MATERIALIZED (SELECT CAST(p0 AS BIGINT) AS p0, CAST(p1 AS BIGINT) AS p1, CAST(p2 AS DOUBLE) AS p2 FROM ${rp})`;
+const pr = (f) =>
+  `SELECT "k#1" AS c0, "total#302" AS c1 FROM (SELECT "k#1", "total#302" FROM (SELECT "k#1", "total#302" FROM (SELECT "k#1" AS "k#1", CAST(sum("v#2") AS DOUBLE) AS "total#302" FROM (SELECT "k#1", "v#2" FROM (SELECT "k#1", "v#2", "id#0" FROM ${f} AS t("id#0", "k#1", "v#2")) WHERE ("id#0" > CAST((99) AS BIGINT))) GROUP BY 1)) ORDER BY "k#1" ASC NULLS FIRST)`;
+const fl = (f) =>
+  `SELECT "k#1" AS c0, CAST(sum("v#2") AS DOUBLE) AS c1 FROM ${f} AS t("id#0", "k#1", "v#2") WHERE ("id#0" > CAST((99) AS BIGINT)) GROUP BY 1 ORDER BY 1 ASC NULLS FIRST`;
 const T = {
-  q: qq(cte),
-  qfull: qq(full),
-  qprep: async () => {
-    const p = await c1.prepare("FROM query($1)");
-    p.bindVarchar(1, cte);
-    for await (const x of await p.stream());
-    p.destroySync();
-  },
-  plain2: run(c2, plain),
-  plain1: run(c1, plain),
-  plainStream: st(c1, plain),
-  inline: run(c1, body(`(${rel})`)),
-  inline2: run(c1, body(`(${rel2})`)),
-  cte: run(c1, cte),
-  cteTask: run(c1, cte.replace("WITH", "WITH task AS (SELECT 0 AS position),")),
-  cteStream: st(c1, cte),
-  full: run(c1, full),
-  fullStream: st(c1, full),
-  fullStream2: st(c2, full),
-  newconn: async () => {
-    const c = await i1.connect();
-    await run(c, cte)();
-    c.closeSync();
-  },
-  one: run(c1, "select 1"),
-  mkdir() {
-    fs.mkdirSync("/tmp/s16/perf/x", { recursive: true });
-    fs.writeFileSync("/tmp/s16/perf/x/a", Buffer.alloc(80000));
-    fs.rmSync("/tmp/s16/perf/x", { recursive: true, force: true });
-  },
-  file() {
-    fs.writeFileSync("/tmp/s16/perf/a", Buffer.alloc(80000));
-    fs.unlinkSync("/tmp/s16/perf/a");
-  },
+  now: qq(
+    `WITH task AS (SELECT 0 AS position), ${rel} SELECT * FROM (WITH input_0(c0, c1, c2) AS (SELECT "#2397" AS "#2392", "#2398" AS "#2393", "#2399" AS "#2394" FROM (SELECT * FROM relation_299 AS t("#2397", "#2398", "#2399"))) SELECT * FROM (${pr("input_0")}) AS t("#2395", "#2396"))`,
+  ),
+  direct: qq(`WITH task AS (SELECT 0 AS position), ${rel} SELECT * FROM (${pr("relation_299")})`),
+  nowrap: qq(`WITH ${rel} ${pr("relation_299")}`),
+  flat: qq(`WITH ${rel} ${fl("relation_299")}`),
+  nocast: qq(fl(rp)),
+  table: qq(fl("m")),
+  peer: () => c1.run("select p1,sum(p2) from m where p0>9 group by p1 order by p1"),
 };
 const r = {};
 for (let i = 0; i < 30; i++)
@@ -67,26 +37,3 @@ for (let i = 0; i < 30; i++)
       (r[k] ??= []).push(performance.now() - t);
     }
 for (const k in T) console.log(k, r[k].sort((a, b) => a - b)[120].toFixed(2));
-console.log(
-  (
-    await c1.runAndReadAll(
-      "select name,value from duckdb_settings() where name similar to '.*(result|stream|cach|pars|prepar|verif|profil|progress).*'",
-    )
-  )
-    .getRows()
-    .join(" | "),
-  (await c1.runAndReadAll("select version()")).getRows(),
-);
-
-ps.bindVarchar(1, "select i, i, now() from range(100000000000) t(i)");
-const r2 = await ps.stream();
-console.log(r2.isStreaming, r2.columnNames(), (await r2.fetchChunk()).getRows()[0] + "");
-for (const q of [
-  "select foo",
-  "select 1 +* 2",
-  "select 'a'::int from range(3)",
-  "select " + "(select ".repeat(1100) + "1" + ")".repeat(1100),
-]) {
-  ps.bindVarchar(1, q);
-  await ps.stream().catch((e) => console.log(e.message.slice(0, 200)));
-}

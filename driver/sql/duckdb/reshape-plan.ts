@@ -1,15 +1,12 @@
-import { isVolatile, replaceIn, type Slot, slotsIn, typed, type TypedExpr } from "../typed-expr.js";
+import { type Slot, typed, type TypedExpr } from "../typed-expr.js";
 import { bottomUp, type Computed, inputsOf, type Table, type TypedPlan, withInputs } from "../typed-plan.js";
 import { functionNamed } from "../functions/registry.js";
-import { neededSlots, type Slots } from "./needed-slots.js";
+import { arrangeValues } from "./arrange-values.js";
+import { neededSlots } from "./needed-slots.js";
 
 // DuckDB's time grows faster than a query does: with the square of its depth, and exponentially where a filter is pushed
 // through steps that each use a value twice. These rewrites keep a long chain of calls from meeting either.
 
-/** A value that only one other reads becomes part of it, up to this many nodes. */
-const MAX_INLINED_SIZE = 60;
-/** Carrying this many columns through one more SELECT costs about as much as computing one node twice. */
-const COLUMNS_PER_NODE = 10;
 /** A filter is not pushed into a value that would then have more nodes than this. */
 const MAX_EXPANDED_SIZE = 200;
 
@@ -31,7 +28,7 @@ export function reshapePlan(root: Table): Table {
       const run: (readonly Computed[])[] = [];
       let input: TypedPlan = node;
       for (; isCompute(input) && (input === node || isMerged(input)); input = input.input) run.push(input.values);
-      const levels = inLevels(inlined(run.reverse().flat(), needed.get(node)!));
+      const levels = arrangeValues(run.reverse().flat(), needed.get(node)!);
       reshaped.set(
         node,
         levels.reduce<TypedPlan>(
@@ -76,51 +73,6 @@ function branchesOf(union: TypedPlan & { kind: "setOperation" }, isMerged: (node
 }
 
 /**
- * Drops the values that nothing reads, and puts a value that has one reader inside it. One that is also wanted for itself,
- * or is read twice, is then computed twice, which pays only where hundreds of columns would go through another SELECT.
- */
-function inlined(values: readonly Computed[], wanted: Slots): Computed[] {
-  const reads = new Map<Slot, Computed[]>();
-  const live = values.toReversed().filter((value) => {
-    if (!wanted.has(value.slot) && !reads.has(value.slot)) return false;
-    for (const slot of slotsIn([value.expr])) (reads.get(slot) ?? reads.set(slot, []).get(slot)!).push(value);
-    return true;
-  });
-  const substitutes = new Map<Slot, TypedExpr>();
-  return live.reverse().flatMap(({ slot, expr: written }) => {
-    const expr = replaceIn(written, (part) => (part.kind === "slot" ? substitutes.get(part.slot) : undefined));
-    const [reader, ...others] = reads.get(slot) ?? [];
-    const isMovable = reader && others.every((it) => it === reader) && !isVolatile(expr) && !expr.hasWindow;
-    const uses = isMovable ? timesRead(reader.expr, slot) + Number(wanted.has(slot)) : Infinity;
-    const limit = uses === 1 ? MAX_INLINED_SIZE : Math.min(MAX_INLINED_SIZE, wanted.size / COLUMNS_PER_NODE);
-    if (uses === Infinity || expr.size > limit) return { slot, expr };
-    substitutes.set(slot, expr);
-    return wanted.has(slot) ? { slot, expr } : [];
-  });
-}
-
-/** Without limit in SQL text, which names the slot, and in a lambda, which runs for every item. */
-function timesRead(expr: TypedExpr, slot: Slot): number {
-  if (expr.kind === "slot") return Number(expr.slot === slot);
-  const times = expr.args.reduce((total, arg) => total + timesRead(arg, slot), 0);
-  const isOpaque =
-    expr.kind === "text" || expr.kind === "lambda" || (expr.kind === "window" && typeof expr.fn === "string");
-  return isOpaque && times > 0 ? Infinity : times;
-}
-
-/** Each value goes in the first SELECT that comes after all that it reads. */
-function inLevels(values: readonly Computed[]): Computed[][] {
-  const levels: Computed[][] = [];
-  const levelOf = new Map<Slot, number>();
-  for (const value of values) {
-    const level = slotsIn([value.expr]).reduce((most, slot) => Math.max(most, (levelOf.get(slot) ?? -1) + 1), 0);
-    levelOf.set(value.slot, level);
-    (levels[level] ??= []).push(value);
-  }
-  return levels;
-}
-
-/**
  * To push a filter down, DuckDB replaces each column in it with that column's expression. After twenty steps that each
  * use a column twice, that is a million nodes. So where a value would grow too large, it is made one that DuckDB will
  * not copy, on the driver or in a task.
@@ -138,6 +90,7 @@ class Fences {
     const values = node.values.map(({ slot, expr }) => {
       const size = this.#expandedSize(expr);
       if (size > Math.max(MAX_EXPANDED_SIZE, 2 * expr.size)) {
+        this.#expandedSizes.delete(slot); // An earlier pass may have computed it without a fence.
         return { slot, expr: typed({ kind: "call", fn: functionNamed("fence"), args: [expr], type: expr.type }) };
       }
       this.#expandedSizes.set(slot, size);

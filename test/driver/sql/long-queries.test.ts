@@ -1,8 +1,8 @@
-import { col, F } from "flashover";
+import { col, type DataFrame, F, udf, when } from "flashover";
 import { expect, test } from "vitest";
 import { failureOf, useContext } from "../../support/context.js";
 import { LONG_QUERIES } from "../../support/long-queries.js";
-import { lastStages } from "./plans.js";
+import { lastStages, run } from "./plans.js";
 
 // At these sizes, a planner that copies a step for each use of it never finishes. The benchmark has the times.
 const context = useContext();
@@ -18,6 +18,44 @@ test.each([
   ["self-joins", 30, F.sum("v"), 4950],
 ] as const)("%s, %i of them", async (name, size, aggregate, answer) => {
   expect(await LONG_QUERIES[name](context(), size).agg(aggregate.as("answer")).first()).toEqual({ answer });
+});
+
+const upTo = (size: number) => Array.from({ length: size }, (_, i) => i);
+const chain = (size: number, next: (df: DataFrame, i: number) => DataFrame) =>
+  upTo(size).reduce(next, context().createDataFrame([{ c0: 1 }, { c0: 2 }]) as DataFrame);
+
+test("1,000 columns that build on each other can all be kept", async () => {
+  const { rows, plan } = await run(LONG_QUERIES["columns that build on each other"](context(), 1000));
+  expect(rows).toEqual(upTo(100).map((id) => [id, id, ...upTo(1000).map((i) => id + i + 1)]));
+  expect(plan.match(/Project /g)!.length).toBeLessThan(100);
+});
+
+test("so can columns that each read several others, several times", async () => {
+  const df = chain(150, (df, i) => {
+    const [last, earlier] = [col(`c${i}`), col(`c${Math.max(0, i - 1 - (i % 40))}`)];
+    return df.withColumn(`c${i + 1}`, when(last.gt(500), last.minus(497)).otherwise(last.plus(earlier)));
+  });
+  const expected = [1, 2].map((first) =>
+    upTo(150).reduce(
+      (row, i) => [...row, row[i] + (row[i] > 500 ? -497 : row[Math.max(0, i - 1 - (i % 40))])],
+      [first],
+    ),
+  );
+  expect((await run(df)).rows).toEqual(expected);
+  expect((await run(df.filter(col("c75").eq(expected[1][75])).filter(col("c0").gt(1)))).rows).toEqual([expected[1]]);
+});
+
+test("a udf or a random number in such a chain is computed once", async () => {
+  const calls = context().accumulator(0);
+  const counted = udf((value: number) => (calls.add(1), value + 1), "double");
+  const step = (i: number) => {
+    const last = col(`c${i}`);
+    return i === 20 ? counted(last) : last.plus(i === 50 ? F.floor(F.rand().multiply(1e6)) : 1);
+  };
+  const { rows } = await run(chain(300, (df, i) => df.withColumn(`c${i + 1}`, step(i))));
+  const stepsOf = (row: number[]) => upTo(300).flatMap((i) => (i === 50 ? [] : row[i + 1] - row[i]));
+  expect(new Set((rows as number[][]).flatMap(stepsOf))).toEqual(new Set([1]));
+  expect(calls.value).toBe(2);
 });
 
 test("describe() takes 1,000 columns", async () => {
