@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
-import { col, createContext, type DataFrame, F } from "flashover";
+import { col, type Context, createContext, type DataFrame, F } from "flashover";
 import { LONG_QUERIES } from "../support/long-queries.js";
 import { plainDuckDb } from "../support/plain-duckdb.js";
 import { inTurns, median, medianOf, round, runMeasured } from "./run-measured.js";
@@ -60,38 +60,77 @@ export async function planFrames(runs: number) {
   return rows;
 }
 
+interface SmallQuery {
+  /** For one DuckDB, which has the rows of `createDataFrame` as a table. */
+  readonly text: (i: number) => string;
+  readonly frame: (i: number) => DataFrame;
+}
+
+function smallQueries(sc: Context, facts: string, names: string): Record<string, SmallQuery> {
+  const [table, named] = [sc.read.parquet(facts), sc.read.parquet(names)];
+  const rows = sc.createDataFrame(Array.from({ length: 1000 }, (_, id) => ({ id, k: id % 10, v: id / 2 })));
+  const groupsText = (from: string) => (i: number) =>
+    `SELECT k, sum(v) AS total FROM ${from} WHERE id > ${i} GROUP BY k ORDER BY k`;
+  const groups = (df: DataFrame) => (i: number) =>
+    df.filter(col("id").gt(i)).groupBy("k").agg(F.sum("v").as("total")).orderBy("k");
+  return {
+    groups: { text: groupsText(`'${facts}'`), frame: groups(table) },
+    "groups, in SQL": { text: groupsText(`'${facts}'`), frame: (i) => sc.sql(groupsText("t")(i)) },
+    "groups, from createDataFrame": { text: groupsText("in_memory"), frame: groups(rows) },
+    "one row": {
+      text: (i) => `SELECT id, v FROM '${facts}' WHERE id = ${i}`,
+      frame: (i) => table.filter(col("id").eq(i)).select("id", "v"),
+    },
+    join: {
+      text: (i) =>
+        `SELECT name, count(*) FROM '${facts}' JOIN '${names}' USING (k) WHERE id > ${i} GROUP BY 1 ORDER BY 1`,
+      frame: (i) => table.join(named, "k").filter(col("id").gt(i)).groupBy("name").count().orderBy("name"),
+    },
+    "top ten": {
+      text: (i) => `SELECT * FROM '${facts}' WHERE id > ${i} ORDER BY v DESC LIMIT 10`,
+      frame: (i) => table.filter(col("id").gt(i)).orderBy(col("v").desc()).limit(10),
+    },
+  };
+}
+
 /** Jobs so small that only overhead shows, each beside the peer that does it best. All are warm. */
 export async function smallFrames({ runs, data, python }: BenchOptions) {
   await using sc = await createContext(OPTIONS);
+  process.env.FLASHOVER_HISTORY = join(data, "history");
+  await using recording = await createContext({ ...OPTIONS, history: true });
   const duckDb = await plainDuckDb({ threads: "2" });
-  const path = join(data, "small.parquet");
+  const [facts, names, pieces] = ["small", "names", "pieces"].map((name) => join(data, `${name}.parquet`));
+  const numbers = (count: number) => `SELECT i AS id, i % 10 AS k, i / 2 AS v FROM range(${count}) t(i)`;
   mkdirSync(data, { recursive: true });
-  await duckDb.rows(`COPY (SELECT i AS id, i % 10 AS k, i / 2 AS v FROM range(10000) t(i)) TO '${path}'`);
-  const table = sc.read.parquet(path);
-  table.createOrReplaceTempView("t");
-  const text = (from: string, i: number) =>
-    `SELECT k, sum(v) AS total FROM ${from} WHERE id > ${i} GROUP BY k ORDER BY k`;
-  const valuesOf = async (df: DataFrame) => (await df.collect()).map(Object.values);
-  const queries = [
-    (i: number) => duckDb.rows(text(`'${path}'`, i)),
-    (i: number) => valuesOf(table.filter(col("id").gt(i)).groupBy("k").agg(F.sum("v").as("total")).orderBy("k")),
-    (i: number) => valuesOf(sc.sql(text("t", i))),
-  ];
-  for (const query of queries) deepStrictEqual(await query(1), await queries[0](1));
-  const hundred = (query) => async () => {
+  await duckDb.rows(`COPY (${numbers(10_000)}) TO '${facts}'`);
+  await duckDb.rows(`COPY (${numbers(10_000)}) TO '${pieces}' (ROW_GROUP_SIZE 2048)`);
+  await duckDb.rows(`COPY (SELECT i AS k, 'name ' || i AS name FROM range(10) t(i)) TO '${names}'`);
+  await duckDb.rows(`CREATE TABLE in_memory AS ${numbers(1000)}`);
+  const queries = {
+    ...smallQueries(sc, facts, names),
+    "groups, with history": smallQueries(recording, facts, names).groups,
+    "groups, from five row groups": smallQueries(sc, pieces, names).groups,
+  };
+  sc.read.parquet(facts).createOrReplaceTempView("t");
+
+  const warmMs = async (contenders: (() => Promise<unknown>)[]) =>
+    (await inTurns(1 + runs, contenders, msOf)).map((each) => median(each.slice(1)));
+  const hundred = (query: (i: number) => Promise<unknown>) => async () => {
     for (let i = 0; i < 100; i++) await query(i);
   };
-  const columns = () => LONG_QUERIES["new columns"](sc, 200).collect();
-  const times = await inTurns(1 + runs, [...queries.map(hundred), columns], msOf);
-  const [duckDbMs, framesMs, sqlMs, columnsMs] = times.map((each) => median(each.slice(1)));
-  const spark = python && (await runMeasured([...sparkCommand(python), "columns", ""], sparkVariables(python)));
   const row = (ms: number, peer: string, peerMs?: number) => ({
     ms: round(ms),
     ...(peerMs && { peer, "peer ms": round(peerMs), "over the peer": round(ms / peerMs) }),
   });
-  return {
-    "100 small DataFrame queries": row(framesMs, "DuckDB", duckDbMs),
-    "100 small SQL queries": row(sqlMs, "DuckDB", duckDbMs),
-    "200 withColumn calls": row(columnsMs, "PySpark", spark && spark.answer * 1000),
-  };
+  const rows = {};
+  for (const [name, { text, frame }] of Object.entries(queries)) {
+    const ours = async (i: number) => (await frame(i).collect()).map(Object.values);
+    const theirs = (i: number) => duckDb.rows(text(i));
+    deepStrictEqual(await ours(1), await theirs(1));
+    const [ms, duckDbMs] = await warmMs([hundred(ours), hundred(theirs)]);
+    rows[`100 times: ${name}`] = row(ms, "DuckDB", duckDbMs);
+  }
+  const [columnsMs] = await warmMs([() => LONG_QUERIES["new columns"](sc, 200).collect()]);
+  const spark = python && (await runMeasured([...sparkCommand(python), "columns", ""], sparkVariables(python)));
+  return { ...rows, "200 withColumn calls": row(columnsMs, "PySpark", spark && spark.answer * 1000) };
 }

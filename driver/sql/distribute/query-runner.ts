@@ -154,10 +154,9 @@ export class QueryRunner {
     const prepared = await this.#prepareFor(query, job);
     const small = await asSmallQuery(prepared, this.#services);
     if (!small) return this.#runUpToLastStage(prepared, job);
-    const stages = new JobStages(this.#services.engine, job, small.printed);
-    const execution = new Execution(this.#services, small.printed, stages, job);
-    const fragment = { ...(await execution.start()), operator: small.outline };
-    return new LastStage(execution, stages, fragment, async (running) => {
+    const stages = new JobStages(this.#services.engine, job, small);
+    const execution = new Execution(this.#services, small, stages, job);
+    return new LastStage(execution, stages, await execution.start(), async (running) => {
       this.#finalPlans.set(
         query,
         await showSmallPlan(job, execution.settings, this.#estimateSmall.bind(this, prepared), running),

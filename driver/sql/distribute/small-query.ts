@@ -1,15 +1,16 @@
-import { sql } from "../../../function/protocol/sql-text.js";
+import type { Sql } from "../../../function/protocol/sql-text.js";
 import type { CompiledQuery } from "../duckdb/compile-query.js";
-import { opaqueTable } from "../duckdb/lower/lower-opaque.js";
-import { readInput } from "../duckdb/lower/lower-section.js";
 import { neededSlots } from "../duckdb/needed-slots.js";
 import type { PreparedQuery } from "../duckdb/prepare-query.js";
 import { printTable } from "../duckdb/print-plan.js";
-import { prunePlan } from "../optimised/prune-plan.js";
+import { newColumn, typicalWidthBytes } from "../optimised/column.js";
+import { type OptimisedOf, scanOf, type StoredSource } from "../optimised/optimised-plan.js";
+import type { Slot } from "../typed-expr.js";
 import { inputsOf, type TypedPlan } from "../typed-plan.js";
 import type { Services } from "./execution.js";
 import type { Operator } from "./explain.js";
 import { bytesReadBy, mayRunInOneTask } from "./rules/fits-one-task.js";
+import type { Fragment } from "./stages/fragment.js";
 
 // The driver optimises a query in order to cut it into stages and to skip input. Where there is nothing to cut or skip,
 // that takes longer than the query does, and the task's DuckDB optimises it anyway. So such a query is sent as printed.
@@ -34,55 +35,52 @@ const OPERATOR_NAMES: Partial<Record<TypedPlan["kind"], string>> = {
   setOperation: "SetOperation",
 };
 
-export interface SmallQuery {
-  /** One opaque node over the scans. */
-  readonly printed: CompiledQuery;
-  /** The operators as they were written, to name the stage by. */
-  readonly outline: Operator;
+/** A scan, with the slot for each of its columns. */
+interface Read {
+  readonly scan: OptimisedOf<"scan">;
+  readonly slots: readonly Slot[];
 }
 
 /** There is none if the query needs the driver's optimiser. */
-export async function asSmallQuery(prepared: PreparedQuery, services: Services): Promise<SmallQuery | undefined> {
+export async function asSmallQuery(prepared: PreparedQuery, services: Services): Promise<CompiledQuery | undefined> {
   if (needsOptimiser(prepared)) return undefined;
-  const { query, nodes, sections, sources } = prepared;
+  const { query, nodes, sections, commonSlots } = prepared;
   const { settings } = services.engine;
   const root = sections[0]!;
-  const needed = neededSlots(root);
-  const scans = nodes.filter((node) => node.kind === "scan");
-  const inputs = scans.map((scan, i) => {
-    const { plan, outputs } = readInput({ source: sources.get(scan.source)! });
-    const isNeeded = scan.slots.map((slot) => needed.get(scan)!.has(slot));
-    const keep = <T>(items: readonly T[]): T[] => items.filter((_, position) => isNeeded[position]);
-    const table = prunePlan({ plan, outputs: keep(outputs) });
-    return { ...table, name: sql`input_${i}`, collations: [], slots: keep(scan.slots) };
-  });
-  const inputOf = new Map<TypedPlan, (typeof inputs)[number]>(scans.map((scan, i) => [scan, inputs[i]!]));
+  const reads = readsOf(prepared);
 
   // An RDD is computed afresh by each job, so only a cache's size can be known beforehand.
-  const sizesBytes = await Promise.all(
-    readingsIn(root.plan).map((scan) =>
-      bytesReadBy(inputOf.get(scan)!.plan, (source) =>
-        source.kind === "cache" ? services.sources.seen(source) : undefined,
-      ),
-    ),
-  );
+  const seen = (source: StoredSource): Fragment | undefined =>
+    source.kind === "cache" ? services.sources.seen(source) : undefined;
+  const sizesBytes = await Promise.all(scansIn(root.plan).map((node) => bytesReadBy(reads.get(node)!.scan, seen)));
   const hasJoin = nodes.some(({ kind }) => kind === "join");
   const totalBytes = sizesBytes.reduce((total, bytes) => total + bytes, 0);
   if (totalBytes > MAX_SMALL_BYTES || !mayRunInOneTask(settings, sizesBytes, hasJoin)) return undefined;
 
-  const select = printTable(root, {
-    commonSlots: prepared.commonSlots,
-    timeZone: settings.timeZone,
-    tableFor(plan) {
-      const input = inputOf.get(plan);
-      return input && { sql: input.name, slots: input.slots };
-    },
-  });
-  const table = opaqueTable("this query", { sql: select, udfs: [] }, inputs, Math.max(1, root.slots.length), 1);
-  return {
-    printed: { table, fields: query.fields, udfs: [], hasWholeSection: true, collations: [], isSmall: true },
-    outline: outlineOf(root.plan),
+  const print = (names: readonly Sql[]): Sql => {
+    const tables = new Map([...reads].map(([node, { slots }], i) => [node, { sql: names[i]!, slots }]));
+    return printTable(root, { timeZone: settings.timeZone, commonSlots, tableFor: (node) => tables.get(node) });
   };
+  const columns = query.fields.map((field) => newColumn(field.name, typicalWidthBytes(field)));
+  const scans = [...reads.values()].map(({ scan }) => scan);
+  const table = {
+    plan: { kind: "printed", scans, print, outline: outlineOf(root.plan), columns },
+    outputs: columns,
+  } as const;
+  return { table, fields: query.fields, udfs: [], hasWholeSection: false, collations: [], isSmall: true };
+}
+
+/** Files are read by column. Stored rows come whole. */
+function readsOf({ nodes, sections, sources }: PreparedQuery): Map<TypedPlan, Read> {
+  const needed = neededSlots(sections[0]!);
+  const reads = new Map<TypedPlan, Read>();
+  for (const node of nodes.filter((it) => it.kind === "scan")) {
+    const scan = scanOf(sources.get(node.source)!);
+    const isFetched = node.slots.map((slot) => scan.source.kind === "stored" || needed.get(node)!.has(slot));
+    const columns = scan.outputs.filter((_, i) => isFetched[i]);
+    reads.set(node, { scan: { ...scan, columns }, slots: node.slots.filter((_, i) => isFetched[i]) });
+  }
+  return reads;
 }
 
 function needsOptimiser({ query, nodes, sections, sources, udfs }: PreparedQuery): boolean {
@@ -92,8 +90,8 @@ function needsOptimiser({ query, nodes, sections, sources, udfs }: PreparedQuery
 }
 
 /** A scan is listed as often as it is read. */
-function readingsIn(plan: TypedPlan): TypedPlan[] {
-  return plan.kind === "scan" ? [plan] : inputsOf(plan).flatMap(readingsIn);
+function scansIn(plan: TypedPlan): TypedPlan[] {
+  return plan.kind === "scan" ? [plan] : inputsOf(plan).flatMap(scansIn);
 }
 
 function outlineOf(plan: TypedPlan): Operator {

@@ -1,9 +1,10 @@
 import type { Field } from "../../../function/protocol/data-type.js";
 import type { Sql } from "../../../function/protocol/sql-text.js";
 import type { FileTable, ScanFilter } from "../../files/file-table.js";
+import type { Operator } from "../distribute/explain.js";
 import type { Collations } from "../duckdb/column-collations.js";
 import type { Source } from "../source.js";
-import type { Column } from "./column.js";
+import { type Column, newColumn } from "./column.js";
 import type { Computed, Expression } from "./expression.js";
 
 /** What DuckDB's optimiser makes of a query, with nothing yet said about where it runs. `columns` are what a node hands on, each once. */
@@ -94,6 +95,16 @@ export type OptimisedPlan = { readonly columns: readonly Column[] } & (
       readonly outputs: readonly Column[];
       readonly estimatedRows: number;
     }
+  | {
+      /** All of a small query, which has not been through the optimiser. */
+      readonly kind: "printed";
+      /** Each has just the columns that its task fetches. */
+      readonly scans: readonly OptimisedOf<"scan">[];
+      /** Its SELECT, given the name of a table for each scan. */
+      readonly print: (tables: readonly Sql[]) => Sql;
+      /** The operators as they were written, to name the stage by. */
+      readonly outline: Operator;
+    }
 );
 
 export type OptimisedOf<K extends OptimisedPlan["kind"]> = Extract<OptimisedPlan, { kind: K }>;
@@ -147,10 +158,18 @@ export interface JoinKey {
   readonly matchesNulls: boolean;
 }
 
+/** One more reading of a source, with all of its columns. */
+export function scanOf(source: ScannedSource): OptimisedOf<"scan"> {
+  const outputs = source.fields.map(({ name }, i) => newColumn(name, source.widthsBytes[i]!));
+  return { kind: "scan", source, outputs, columns: outputs, filters: [] };
+}
+
 function childrenOf(plan: OptimisedPlan): readonly OptimisedPlan[] {
   switch (plan.kind) {
     case "scan":
       return [];
+    case "printed":
+      return plan.scans;
     case "join":
       return [plan.left, plan.right];
     case "cte":

@@ -28,6 +28,8 @@ export function prunePlan(root: OptimisedTable): OptimisedTable {
     switch (plan.kind) {
       case "scan":
         return { ...plan, columns };
+      case "printed":
+        return plan;
       case "filter":
         return { ...plan, columns, input: below(plan.input, columnsIn(plan.conditions)) };
       case "explode":

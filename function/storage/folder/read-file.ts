@@ -28,7 +28,8 @@ export async function* readFile(location: Location, options: ReadOptions, chunkB
     const failure = diskError(error, "read", location);
     throw failure.code === "PATH_NOT_FOUND" && options.version !== undefined ? inputChanged(location) : failure;
   } finally {
-    await file?.close();
+    // Nothing was written, so the reader need not wait for it.
+    file?.close().catch(() => undefined);
   }
 }
 

@@ -7,6 +7,7 @@ import { distributeDistinct } from "./distinct.js";
 import { distributeJoin } from "./join/join.js";
 import { distributeLimit } from "./limit.js";
 import { distributeOpaque } from "./opaque.js";
+import { distributePrinted } from "./printed.js";
 import { distributeRepartition } from "./repartition.js";
 import { applyFilter, applyProject, applySample } from "./row-by-row.js";
 import { distributeScan } from "./scan.js";
@@ -49,6 +50,8 @@ export async function applyRule(execution: Execution, plan: OptimisedPlan): Prom
       return distributeRepartition(execution, plan);
     case "cte":
       return distributeCte(execution, plan);
+    case "printed":
+      return distributePrinted(execution, plan);
     case "opaque":
       return distributeOpaque(execution, plan);
   }

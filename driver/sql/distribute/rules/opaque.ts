@@ -20,8 +20,7 @@ export async function distributeOpaque(execution: Execution, plan: OptimisedOf<"
     const select = collations.some(Boolean)
       ? sql`SELECT ${collated(namesOf(read), collations)} FROM (${gathered[i]!.select})`
       : narrowTo(gathered[i]!, read);
-    const names = read.length > 0 ? sql`(${read.map((_, at) => sql`c${at}`)})` : sql``;
-    return sql`${name}${names} AS (${select})`;
+    return sql`${name}(${read.map((_, at) => sql`c${at}`)}) AS (${select})`;
   });
   const body = selectFrom(sql`(${plan.select.sql}\n)`, outputs);
   const isLeaf = tables.length === 0;

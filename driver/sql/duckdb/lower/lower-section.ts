@@ -1,7 +1,8 @@
 import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
-import { type Column, newColumn } from "../../optimised/column.js";
+import { type Column } from "../../optimised/column.js";
 import {
   nodesOf,
+  scanOf,
   type OptimisedPlan,
   type OptimisedTable,
   type ScannedSource,
@@ -37,7 +38,7 @@ export function lowerSection(
   const placeOf = (plan: OptimisedPlan): number =>
     nodesOf(plan).reduce((first, { columns }) => Math.min(first, places.get(columns[0]!) ?? Infinity), Infinity);
   const readSource = (id: number): OptimisedTable => {
-    const table = readInput(inputs.get(id)!);
+    const table = read(inputs.get(id)!);
     places.set(table.plan.columns[0]!, order.get(id)!);
     return table;
   };
@@ -56,7 +57,7 @@ export function runWhole(
   udfs: readonly Udf[],
 ): OptimisedTable {
   const inputs = standIns.map(({ id, input, collations }) => ({
-    ...readInput(input),
+    ...read(input),
     name: sql`input_${id}`,
     collations,
   }));
@@ -85,10 +86,8 @@ export function finishSection(
   return { plan, outputs: outputs.slice(0, Math.max(1, names.length)) };
 }
 
-/** One more reading of an input, with all of its columns. */
-export function readInput(input: Input): OptimisedTable {
+function read(input: Input): OptimisedTable {
   if ("table" in input) return input.isShared ? readShared(input.table) : input.table;
-  const { source } = input;
-  const outputs = source.fields.map(({ name }, i) => newColumn(name, source.widthsBytes[i]!));
-  return { plan: { kind: "scan", source, outputs, columns: outputs, filters: [] }, outputs };
+  const plan = scanOf(input.source);
+  return { plan, outputs: plan.outputs };
 }

@@ -1,0 +1,26 @@
+import { sql } from "../../../../function/protocol/sql-text.js";
+import type { OptimisedOf } from "../../optimised/optimised-plan.js";
+import type { Execution } from "../execution.js";
+import { inputsOfAll, selectFrom, type Fragment } from "../stages/fragment.js";
+import { zipParts } from "../stages/part.js";
+import { SINGLE } from "../stages/partitioning.js";
+import { distributeScan } from "./scan.js";
+
+/** A small query is one task, whose SELECT reads the relation of each scan directly. */
+export async function distributePrinted(execution: Execution, plan: OptimisedOf<"printed">): Promise<Fragment> {
+  const { columns, outline } = plan;
+  const scans = await Promise.all(plan.scans.map((scan) => distributeScan(execution, scan)));
+  const select = plan.print(scans.map(({ inputs }) => inputs[0]!.relation.name));
+  return {
+    select: selectFrom(sql`(${select}\n)`, columns),
+    columns,
+    inputs: inputsOfAll(scans),
+    parts: [zipParts(scans.map(({ parts }) => parts[0]!))],
+    partitioning: SINGLE,
+    rows: Math.max(...scans.map(({ rows }) => rows)),
+    origin: "computed",
+    divisible: [],
+    isHinted: false,
+    operator: outline,
+  };
+}
