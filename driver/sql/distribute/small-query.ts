@@ -24,6 +24,8 @@ const MAX_SMALL_BYTES = 2 ** 20;
  */
 const OPERATOR_NAMES: Partial<Record<TypedPlan["kind"], string>> = {
   scan: "Scan",
+  values: "LocalTableScan",
+  reused: "Project",
   compute: "Project",
   generate: "Generate",
   filter: "Filter",
@@ -53,7 +55,7 @@ export async function asSmallQuery(prepared: PreparedQuery, services: Services):
   const seen = (source: StoredSource): Fragment | undefined =>
     source.kind === "cache" ? services.sources.seen(source) : undefined;
   const sizesBytes = await Promise.all(scansIn(root.plan).map((node) => bytesReadBy(reads.get(node)!.scan, seen)));
-  const hasJoin = nodes.some(({ kind }) => kind === "join");
+  const hasJoin = nodes.some(({ kind, views }) => kind === "join" || views);
   const totalBytes = sizesBytes.reduce((total, bytes) => total + bytes, 0);
   if (totalBytes > MAX_SMALL_BYTES || !mayRunInOneTask(settings, sizesBytes, hasJoin)) return undefined;
 
@@ -85,15 +87,20 @@ function readsOf({ nodes, sections, sources }: PreparedQuery): Map<TypedPlan, Re
 
 function needsOptimiser({ query, nodes, sections, sources, udfs }: PreparedQuery): boolean {
   if (sections.length > 1 || udfs.length > 0 || query.hasCollation) return true;
-  if (nodes.some(({ kind, views }) => !OPERATOR_NAMES[kind] || views)) return true;
+  if (nodes.some(({ kind }) => !OPERATOR_NAMES[kind])) return true;
+  // Only the optimiser can tell which columns of a view some SQL text reads.
+  if (nodes.some(({ views = [] }) => views.some((view) => "fields" in view))) return true;
   return [...sources.values()].some((source) => source.kind === "files" && !source.files.isOnePiece);
 }
 
-/** A scan is listed as often as it is read. */
-function scansIn(plan: TypedPlan): TypedPlan[] {
-  return plan.kind === "scan" ? [plan] : inputsOf(plan).flatMap(scansIn);
+/** A scan is listed as often as it is printed, and a CTE is printed once. */
+function scansIn(plan: TypedPlan, ctes = new Set<TypedPlan>()): TypedPlan[] {
+  if (ctes.has(plan)) return [];
+  if (plan.kind === "reused") ctes.add(plan);
+  return plan.kind === "scan" ? [plan] : inputsOf(plan).flatMap((input) => scansIn(input, ctes));
 }
 
+/** A stage is named along the first input of each operator. */
 function outlineOf(plan: TypedPlan): Operator {
-  return { name: OPERATOR_NAMES[plan.kind]!, detail: "", inputs: inputsOf(plan).map(outlineOf) };
+  return { name: OPERATOR_NAMES[plan.kind]!, detail: "", inputs: inputsOf(plan).slice(0, 1).map(outlineOf) };
 }

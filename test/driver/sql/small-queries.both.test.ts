@@ -58,6 +58,17 @@ describe.each(Object.keys(SOURCES))("from %s", (source) => {
   );
 });
 
+test.each([
+  ["SELECT 1 + 1 AS n", 2],
+  ["SELECT count(*) AS n FROM t WHERE id > (SELECT avg(id) FROM t AS u WHERE u.k = t.k)", 500],
+  ["WITH few AS (SELECT k FROM t WHERE id < 20) SELECT count(*) AS n FROM few AS a JOIN few AS b USING (k)", 40],
+])("so does SQL: %s", async (text, n) => {
+  context().read.parquet(`${folder}/whole`).createOrReplaceTempView("t");
+  const optimiser = watchOptimiser();
+  expect(await context().sql(text).collect()).toEqual([{ n }]);
+  expect(optimiser).not.toHaveBeenCalled();
+});
+
 test("its plan is the optimised one, before and after it runs", async () => {
   const df = context().read.parquet(`${folder}/whole`).orderBy("id").filter(col("k").eq(1)).select("id");
   const before = (await df.explainString()).split("\n");
