@@ -54,7 +54,7 @@ ${INPUT_HELP}`,
 async function fingerprint(sc: Context, rows: DataFrame): Promise<string> {
   rows.createOrReplaceTempView("files");
   const query = "SELECT count(*) || ' ' || coalesce(sum(hash(*COLUMNS(*))), 0) AS digest FROM files";
-  const [row] = await sc.sql<{ digest: string }>(query).collect();
+  const [row] = await sc.sql<{ digest: string }>(query, [], { sqlDialect: "duckdb" }).collect();
   return row!.digest;
 }
 

@@ -84,7 +84,7 @@ export class Session {
     const actions = { collect: (plan: Plan) => frame(plan).collect(), count: (plan: Plan) => frame(plan).count() };
     const origin = this.#queries.origin("execute");
     let rows: R[] = [];
-    for (const statement of parseScript(text, origin, literals))
+    for (const statement of parseScript(text, origin, literals, this.#queries.engine.settings.sqlDialect))
       rows = await execute(this.#queries, statement, { call: origin.call, hasParameters: literals.size > 0 }, actions);
     return rows;
   }

@@ -47,7 +47,12 @@ export class QueryEngine {
   }
 
   origin(call: string, udfs: Origin["udfs"] = new Map()): Origin {
-    return frozen({ call: `${call}() at ${callSite()}`, views: this.#views, functions: this.#functions, udfs });
+    return frozen({
+      call: `${call}() at ${callSite()}`.replace(/ at unknown$/, ""),
+      views: this.#views,
+      functions: this.#functions,
+      udfs,
+    });
   }
 
   /** The variables that the function names are bound as they are now. */

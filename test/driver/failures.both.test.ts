@@ -48,7 +48,7 @@ function cancelOnceStarted(lambdaWaitMs) {
 describe("a task that wrecks its process", () => {
   test("from a udf ends at once, and does not run out its time", async () => {
     const sc = await startCrampedContext(60);
-    const numbers = sc.sql("SELECT range AS n FROM range(1000000)");
+    const numbers = sc.sql("SELECT id AS n FROM range(1000000)");
     const failureWith = (fn) => failureOf(numbers.select(udf(fn, "bigint")(col("n"))).collect());
     const crash = (said) => ({ code: "TASK_FAILED", message: expect.stringMatching(onLambda ? /4 times/ : said) });
     expect(await failureWith(() => process.exit(3))).toMatchObject(crash(/4 times.*code 3/s));

@@ -1,6 +1,7 @@
 import { type DataType, type Field, typeSql } from "../../../function/protocol/data-type.js";
 import { identifier, sql, type Sql, trustedSql } from "../../../function/protocol/sql-text.js";
 import { openSession } from "../../../function/sql/duckdb.js";
+import { otherDialect } from "../dialect.js";
 import { pathName } from "../expr.js";
 import { invalidQuery } from "../refusals.js";
 import { readSlot, type Slot, typed, type TypedExpr } from "../typed-expr.js";
@@ -114,7 +115,10 @@ export async function parseSelect(text: string, shown = text): Promise<AnyNode> 
     error_message?: string;
     statements?: { node: AnyNode }[];
   };
-  if (parsed.error_type === "parser") throw refuse(parsed.error_message!);
+  if (parsed.error_type === "parser") {
+    const { message } = refuse(parsed.error_message!);
+    throw invalidQuery(/`|\bLATERAL\s+VIEW\b/i.test(shown) ? `${message} ${otherDialect("spark")}` : message);
+  }
   if (parsed.statements?.length !== 1) {
     throw refuse("it must be one SELECT, with the values of any PIVOT listed and one style of parameter");
   }

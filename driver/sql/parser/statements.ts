@@ -1,4 +1,5 @@
-import type { Expr } from "../expr.js";
+import type { SqlDialect } from "../dialect.js";
+import type { Expr, ExprOf } from "../expr.js";
 import { invalidAt, type Place } from "../place.js";
 import { FILE_FORMATS, type Origin, pathView, type Plan } from "../plan.js";
 import { readNamedExpression, readPath } from "./expressions.js";
@@ -40,7 +41,7 @@ export function pathsInQuery(text: string): Map<string, string> {
 }
 
 function readWholeQuery(parser: Parser): Plan {
-  const plan = readRowsStatement(parser);
+  const plan = readRowsStatement(parser, readQuery);
   if (parser.accept(";")) while (parser.accept(";"));
   else if (parser.peek().kind !== "end") parser.unexpected("the end of the query");
   if (parser.peek().kind !== "end") parser.fail("sc.sql() takes one query. Run a script with await sc.execute(text).");
@@ -58,10 +59,12 @@ export function parseExpression(text: string, origin: Origin): Expr {
 }
 
 /** Reads all of a script, so that a slip in its last line is found before its first has run. */
-export function parseScript(text: string, origin: Origin, parameters: Parameters): Statement[] {
+export function parseScript(text: string, origin: Origin, parameters: Parameters, dialect: SqlDialect): Statement[] {
   const parser = new Parser(text, origin, parameters);
   const statements: Statement[] = [];
-  do if (!parser.sees(";") && parser.peek().kind !== "end") statements.push(readStatement(parser));
+  do
+    if (!parser.sees(";") && parser.peek().kind !== "end")
+      statements.push(readStatement(parser, dialect === "spark" ? readQuery : readDuckDbQuery));
   while (parser.accept(";"));
   parser.end();
   return statements;
@@ -74,10 +77,23 @@ export function refuseChanges(text: string): void {
     new Tokens(text).fail(`sc.sql() is lazy, so it cannot run ${first}. Use await sc.execute(text).`);
 }
 
-function readStatement(parser: Parser): Statement {
+type ReadQuery = (parser: Parser) => Plan;
+
+/** Takes the rest of the statement as it is, with the parameters that it has. */
+function readDuckDbQuery(parser: Parser): Plan {
+  const [at, parameters] = [parser.place, new Map<string, ExprOf<"literal">>()];
+  while (!parser.sees(";") && parser.peek().kind !== "end") {
+    const { kind, text } = parser.peek();
+    if (kind === "parameter") parameters.set(text.slice(1) || String(parameters.size + 1), parser.parameter());
+    else parser.next();
+  }
+  return parser.plan({ kind: "text", text: parser.since(at), dialect: "duckdb", parameters }, [], at);
+}
+
+function readStatement(parser: Parser, readBody: ReadQuery): Statement {
   const at = parser.place;
   const readName = (): string => readPath(parser).join(".");
-  if (parser.accept("CREATE")) return readCreateView(parser, at);
+  if (parser.accept("CREATE")) return readCreateView(parser, at, readBody);
   if (parser.accept("DROP", "VIEW"))
     return { kind: "dropView", mayBeMissing: parser.accept("IF", "EXISTS"), name: readName(), at };
   if (parser.accept("UNCACHE", "TABLE"))
@@ -88,7 +104,7 @@ function readStatement(parser: Parser): Statement {
     return { kind: "cache", isLazy, name: readName(), at };
   }
   if (CHANGING.has(parser.peek().key)) throw unsupported(at);
-  return { kind: "query", plan: readRowsStatement(parser), at };
+  return { kind: "query", plan: readRowsStatement(parser, readBody), at };
 }
 
 function unsupported(at: Place): Error {
@@ -96,7 +112,7 @@ function unsupported(at: Place): Error {
   return invalidAt(at, `Flashover cannot run this statement. It runs ${known}.`);
 }
 
-function readCreateView(parser: Parser, at: Place): Statement {
+function readCreateView(parser: Parser, at: Place, readBody: ReadQuery): Statement {
   const replaces = parser.accept("OR", "REPLACE");
   if (parser.sees("VIEW")) parser.fail("A view lasts only as long as its context. Write CREATE TEMP VIEW.");
   if (!parser.acceptAny("TEMP", "TEMPORARY") || !parser.accept("VIEW")) throw unsupported(at);
@@ -105,7 +121,7 @@ function readCreateView(parser: Parser, at: Place): Statement {
   const names = parser.sees("(") ? parser.bracketedList(() => [parser.name(), skipComment()][0] as string) : undefined;
   skipComment();
   parser.viewsRead.clear();
-  const query = parser.expectAny("AS", "USING") === "AS" ? readQuery(parser) : readFiles(parser);
+  const query = parser.expectAny("AS", "USING") === "AS" ? readBody(parser) : readFiles(parser);
   const plan = names ? parser.plan({ kind: "renameAll", names }, [query], nameAt) : query;
   return { kind: "createView", name, plan, reads: new Set(parser.viewsRead), replaces, at: nameAt };
 }
@@ -127,18 +143,18 @@ function readFiles(parser: Parser): Plan {
   return parser.plan({ kind: "files", format, path, options }, [], at);
 }
 
-function readRowsStatement(parser: Parser): Plan {
+function readRowsStatement(parser: Parser, readBody: ReadQuery): Plan {
   const at = parser.place;
   if (parser.accept("EXPLAIN")) {
     parser.acceptAny("EXTENDED", "FORMATTED", "COST");
-    return parser.plan({ kind: "explain" }, [readQuery(parser)], at);
+    return parser.plan({ kind: "explain" }, [readBody(parser)], at);
   }
   if (parser.acceptAny("DESCRIBE", "DESC")) {
     const isQuery = parser.accept("QUERY") || ["SELECT", "WITH", "VALUES", "FROM", "("].includes(parser.peek().key);
     if (!isQuery) for (const word of ["TABLE", "EXTENDED", "FORMATTED"]) if (parser.peek(1).text) parser.accept(word);
-    return parser.plan({ kind: "show", what: "types" }, [isQuery ? readQuery(parser) : readTableName(parser)], at);
+    return parser.plan({ kind: "show", what: "types" }, [isQuery ? readBody(parser) : readTableName(parser)], at);
   }
-  if (!parser.accept("SHOW")) return readQuery(parser);
+  if (!parser.accept("SHOW")) return readBody(parser);
   if (parser.accept("COLUMNS")) {
     parser.expectAny("IN", "FROM");
     return parser.plan({ kind: "show", what: "columns" }, [readTableName(parser)], at);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { filesInQuery } from "../../../driver/sql/duckdb/files-in-query.js";
+import { pathsInQuery } from "../../../driver/sql/parser/statements.js";
 import { flashover } from "../../support/run-program.js";
 import { serveOnLoopback } from "../../support/serve-on-loopback.js";
 import { writeFiles } from "../../support/write-files.js";
@@ -36,7 +37,7 @@ describe("sql", () => {
     "it's/orders.csv": "customer,amount\n1,2.5\n1,4\n2,1\n",
     "customers.jsonl": '{"id":1,"name":"Zoë, Ann"}\n{"id":2,"name":"Bo"}\n',
   };
-  const QUERY = `SELECT name, sum(amount)::DECIMAL(30,1) + 9007199254740993 AS "total, exact"
+  const QUERY = `SELECT name, sum(amount)::DECIMAL(30,1) + 9007199254740993 AS \`total, exact\`
     FROM 'it''s/orders.csv' JOIN 'customers.jsonl' c ON orders.customer = c.id GROUP BY name ORDER BY name`;
 
   test.each([
@@ -54,6 +55,16 @@ describe("sql", () => {
     });
   });
 
+  test("reads DuckDB's dialect if it is asked to, and says so if it is not", async () => {
+    const [cwd, query] = [writeFiles(files), `SELECT [max("id"), 5][1] AS most FROM 'customers.jsonl'`];
+    const run = (...flags) => flashover(["sql", query, "--format", "csv", ...flags], { cwd });
+    expect(await run("--dialect", "duckdb")).toMatchObject({ code: 0, stdout: "most\n2\n" });
+    expect(await run()).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/--dialect duckdb[^]*line 1, column 8/),
+    });
+  });
+
   test("takes the format and options of a folder", async () => {
     const cwd = writeFiles({ "rows/a": "1;2\n" });
     const args = ["--input", "csv", "--options", '{"header":false,"schema":"a int, b int"}', "--format", "csv"];
@@ -68,9 +79,13 @@ describe("sql", () => {
   });
 
   test("only a string in the place of a table is a file", async () => {
-    const { text, views } = await filesInQuery(
-      `WITH t AS (SELECT 'é.csv' AS s /* FROM 'x.csv' */ FROM 'A.csv') FROM t, 'a.csv' b WHERE s IN (FROM 'A.csv')`,
-    );
+    const query = `WITH t AS (SELECT 'é.csv' AS s /* FROM 'x.csv' */ FROM 'A.csv') FROM t, 'a.csv' b WHERE s IN (FROM 'A.csv')`;
+    const paths = pathsInQuery(query);
+    expect([[...paths.keys()], new Set([...paths.values()].map((view) => view.toLowerCase())).size]).toEqual([
+      ["A.csv", "a.csv"],
+      2,
+    ]);
+    const { text, views } = await filesInQuery(query);
     expect([...views.keys()]).toEqual(["A.csv", "a.csv"]);
     expect(text.replace(/ +/g, " ")).toBe(
       `WITH t AS (SELECT 'é.csv' AS s /* FROM 'x.csv' */ FROM file_0 AS "A" ) FROM t, file_1 b WHERE s IN (FROM file_0 AS "A" )`,

@@ -112,7 +112,7 @@ describe("decimals and microseconds", () => {
         frame.filter(col("v").isin(small!.v, long!.v)),
         sc().sql("FROM ledger WHERE v = ?", [plain!.v]),
         sc().sql("FROM ledger WHERE v IN (?, ?)", [small!.v, long!.v]),
-        sc().sql('FROM ledger WHERE "at" = ?', [long!.at]),
+        sc().sql("FROM ledger WHERE at = ?", [long!.at]),
       ].map((each) => each.collect()),
     );
     expect(found).toStrictEqual([[long], [plain], [long], [small, long], [plain], [small, long], [long]]);

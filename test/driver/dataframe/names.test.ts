@@ -3,8 +3,9 @@ import { describe, expect, test } from "vitest";
 import { failureOf, startContext, useContext } from "../../support/context.js";
 
 const context = useContext();
-const staff = () =>
-  context().createDataFrame(
+const inDuckDb = useContext({ sqlDialect: "duckdb" });
+const staff = (sc = context()) =>
+  sc.createDataFrame(
     [
       [1, "Ada", null],
       [2, "Bo", 1],
@@ -14,9 +15,9 @@ const staff = () =>
   );
 
 /** The message of a query that is refused before any task runs. */
-async function refusal(df) {
+async function refusal(df, sc = context()) {
   const error = await failureOf(df.collect());
-  expect([error.code, context().jobs().at(-1).stages]).toEqual(["INVALID_QUERY", []]);
+  expect([error.code, sc.jobs().at(-1).stages]).toEqual(["INVALID_QUERY", []]);
   return error.message;
 }
 
@@ -45,18 +46,29 @@ describe("a query that cannot run", () => {
     [(df) => df.select(when(col("name"), 1)), "is a VARCHAR, not a boolean"],
     [(df) => df.select(col("name").getItem(0)), "has no items or fields"],
     [(df) => df.select(F.explode("id")), "Only an array or a map"],
-    [(df) => df.select(F.explode(F.array("id")), F.explode(F.array("boss"))), "Use a step for each"],
     [(df) => df.select(F.abs(F.explode(F.array("id")))), "must stand alone"],
     [(df) => df.select(F.desc("id")), "only in orderBy()"],
     [(df) => df.drop("id", "name", "boss"), "at least one column"],
     [(df) => df.unionByName(df.drop("boss")), 'Only one DataFrame has "boss"'],
+    [(df) => df.filter("id > "), "Expected an expression, but found the end"],
+    [(df) => df.filter("true UNION SELECT 1"), 'Expected the end of the expression, but found "UNION"'],
+    [(df) => df.filter("true) OR (false"), 'Expected the end of the expression, but found ")"'],
+    [(df) => df.selectExpr("id, name"), "is not one expression"],
+    [(df) => df.selectExpr("id FROM other"), 'Expected the end of the expression, but found "FROM"'],
+  ])("%s", async (build, message) => expect(await refusal(build(staff()))).toContain(message));
+
+  test.each([
+    [(df) => df.filter("bos > 1"), 'Nearest: "boss"'],
+    [(df) => df.filter("`id` > 1"), 'sqlDialect: "spark"'],
     [(df) => df.filter("id > "), "syntax error"],
     [(df) => df.filter("true UNION SELECT 1"), "is not one expression"],
     [(df) => df.filter("true) OR (false"), "syntax error"],
     [(df) => df.selectExpr("id, name"), "is not one expression"],
     [(df) => df.selectExpr("id FROM other"), "is not one expression"],
     [(df) => df.selectExpr("* EXCLUDE (id)"), "stands for several columns"],
-  ])("%s", async (build, message) => expect(await refusal(build(staff()))).toContain(message));
+  ])("in DuckDB's dialect: %s", async (build, message) =>
+    expect(await refusal(build(staff(inDuckDb())), inDuckDb())).toContain(message),
+  );
 
   test("a 64-bit integer key is not joined to a float by name", async () => {
     const floats = context().createDataFrame([[1]], "id double");
@@ -206,24 +218,26 @@ describe("users' text stays text", () => {
       .limit(1)
       .select(...values.map((value, i) => lit(value).as(`c${i}`)));
     expect(Object.values(await literals.first())).toEqual(values);
-    const parameters = context().sql(`SELECT ${values.map((_, i) => `? AS c${i}`)}`, values);
-    expect(Object.values(await parameters.first())).toEqual(values);
+    for (const sc of [context(), inDuckDb()]) {
+      const parameters = sc.sql(`SELECT ${values.map((_, i) => `? AS c${i}`)}`, values);
+      expect(Object.values(await parameters.first())).toEqual(values);
+    }
   });
 
   test("that looks like a draw is not one, and hides none", async () => {
     const isCached = async (df) => (await df.explainString()).includes("cache");
-    const sql = (text) => context().sql(text);
+    const sql = (text) => inDuckDb().sql(text);
     expect(await isCached(staff().select(lit("it's uuid()").as("random()")))).toBe(false);
     expect(await isCached(sql(String.raw`SELECT $$uuid()$$ AS a, E'\' uuid()' AS b /* random() */`))).toBe(false);
     expect(await isCached(sql(`SELECT -- it's\n "random" () AS a, 'x' AS b`))).toBe(true);
     expect(await isCached(sql(`SELECT $$'$$ AS "'", /* /* */ ' */ uuid() AS a, 'x' AS b`))).toBe(true);
     const time = expr("uuid_extract_timestamp('01890a5d-ac96-774b-bcce-b302099a8057'::UUID)");
     const place = F.rank().over(Window.orderBy(time, F.concat(lit("uuid()"), "name").desc()));
-    expect(await staff().orderBy(place).first()).toMatchObject({ name: "Cy" });
+    expect(await staff(inDuckDb()).orderBy(place).first()).toMatchObject({ name: "Cy" });
   });
 
   test("SQL fragments keep their literals, lambdas and comments to themselves", async () => {
-    const df = staff().filter("id = 2 -- comment");
+    const df = staff(inDuckDb()).filter("id = 2 -- comment");
     const row = df.select(
       expr("name || '' || ' id ' AS a"),
       expr("list_transform([10], lambda name: name + id) b"),
@@ -235,11 +249,15 @@ describe("users' text stays text", () => {
 });
 
 describe("sql", () => {
-  test("takes parameters by name or position, and leaves look-alikes alone", async () => {
-    staff().createOrReplaceTempView("Staff List");
+  test.each([
+    [context, "`"],
+    [inDuckDb, '"'],
+  ])("takes parameters by name or position, and leaves look-alikes alone", async (sc, quote) => {
+    staff(sc()).createOrReplaceTempView("Staff List");
     const text = `SELECT 'é?' || $tail AS "$id", name /* $x */ FROM "staff list" WHERE id - $id = 3 LIMIT $n; -- $y`;
-    expect(await context().sql(text, { tail: "'", id: -1, n: 5 }).collect()).toEqual([{ $id: "é?'", name: "Bo" }]);
-    expect(await context().sql("SELECT $2 - $1 AS a, $2 AS b;", [1, 5]).first()).toEqual({ a: 4, b: 5 });
+    const rows = await sc().sql(text.replaceAll('"', quote), { tail: "'", id: -1, n: 5 }).collect();
+    expect(rows).toEqual([{ $id: "é?'", name: "Bo" }]);
+    expect(await sc().sql("SELECT $2 - $1 AS a, $2 AS b;", [1, 5]).first()).toEqual({ a: 4, b: 5 });
   });
 
   test("reads a view as it was when the query was made", async () => {
@@ -255,13 +273,13 @@ describe("sql", () => {
     ["SELECT * FROM peple", undefined, 'no view "peple". Nearest: "people"'],
     ["SELECT nam FROM people", undefined, '"name"'],
     ["SELECT $a", {}, "$a has no value"],
-    ["SELECT :a", { a: 1 }, "syntax error"],
     ["SELECT ?", [1, 2], "no parameter $2"],
-    ["SELECT 1; SELECT 2", undefined, "must be one SELECT"],
-    ["CREATE TABLE t (a INT)", undefined, "must be one SELECT"],
+    ["SELECT 1; SELECT 2", undefined, /one (query|SELECT)/],
   ])("refuses %s", async (text, parameters, message) => {
-    staff().createOrReplaceTempView("people");
-    expect(await refusal(context().sql(text, parameters))).toContain(message);
+    for (const sc of [context(), inDuckDb()]) {
+      staff(sc).createOrReplaceTempView("people");
+      expect(await refusal(sc.sql(text, parameters), sc)).toMatch(message);
+    }
   });
 });
 

@@ -1,10 +1,11 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { col, Decimal, expr, F, lit, when, Window } from "flashover";
 import { beforeAll, describe, expect, test } from "vitest";
+import { sqlNameOf } from "../../../driver/sql/functions/sql-names.js";
 import { parseSchema, parseType } from "../../../driver/sql/parse-type.js";
 import { type DataType, isNumeric, typeName } from "../../../function/protocol/data-type.js";
 import { compileErrors } from "../../support/compile-errors.js";
-import { failureOf, useContext } from "../../support/context.js";
+import { failureOf, startContext, useContext } from "../../support/context.js";
 
 // Each key of answers.json is a case, and its value is what PySpark 4 answered: see record.py. Where Spark
 // failed, the value is the name of its error.
@@ -155,13 +156,18 @@ describe("frames", () =>
     return [columns, ...rows.map(Object.values)];
   }));
 
-test("every function under F has a case", () => {
-  const cases = Object.values(answers).flatMap(Object.keys).join();
+test("every function has a case, here or in SQL", () => {
+  const folder = new URL("../sql/spark/", import.meta.url);
+  const inSql = readdirSync(folder).filter((name) => /\.(sql|ts)$/.test(name));
+  const cases = [
+    ...Object.values(answers).flatMap(Object.keys),
+    ...inSql.map((name) => readFileSync(new URL(name, folder), "utf8")),
+  ].join();
   const isCovered = (each: unknown) =>
-    Object.entries(F).some(([name, same]) => same === each && new RegExp(`\\b${name}\\(`).test(cases));
-  const missing = Object.entries(F).filter(([, each]) => !isCovered(each));
-  // These have no fixed answer, and are tested with the DataFrame's other behaviour.
-  expect(missing.map(([name]) => name).sort()).toEqual(["currentDate", "currentTimestamp", "rand"]);
+    Object.entries(F).some(
+      ([name, same]) => same === each && new RegExp(`\\b(${name}|${sqlNameOf(name)})\\(`, "i").test(cases),
+    );
+  expect(Object.keys(F).filter((name) => !isCovered(F[name]))).toEqual([]);
 });
 
 test("fromJson reads a clock time that comes twice as a cast does", async () => {
@@ -177,7 +183,7 @@ test("a Date fills a column of days that is named", async () => {
   expect(await missing.fillna(day, ["day"]).first()).toEqual({ day, at: null });
 });
 
-test("SQL text gives DuckDB's answers, and functions give Spark's", async () => {
+test("text in DuckDB's dialect gives DuckDB's answers, while functions still give Spark's", async () => {
   const pairs = [
     ["CAST(2.7 AS INT)", 3, lit(2.7).cast("int"), 2],
     ["dayofweek(DATE '2024-03-10')", 0, F.dayOfWeek(lit("2024-03-10")), 1],
@@ -190,17 +196,16 @@ test("SQL text gives DuckDB's answers, and functions give Spark's", async () => 
     ["list(i)", [null], F.collectList("i"), []],
   ] as const;
   const columns = pairs.flatMap(([text, , column]) => [expr(text), column]);
-  const row = await names.t
-    .filter("id = 4")
-    .agg(...columns.map((column, i) => column.as(`c${i}`)))
-    .first();
+  const sc = await startContext({ sqlDialect: "duckdb" });
+  const table = sc.createDataFrame([[null, "9999999999999.99"]], "i int, m decimal(15,2)");
+  const row = await table.agg(...columns.map((column, i) => column.as(`c${i}`))).first();
   expect(Object.values(row)).toEqual(pairs.flatMap(([, duckDb, , spark]) => [duckDb, spark]));
   // The same product through `multiply` is one of the recorded cases.
-  expect((await failureOf(names.t.selectExpr("m * m").collect())).code).toBe("QUERY_FAILED");
+  expect((await failureOf(table.selectExpr("m * m").collect())).code).toBe("QUERY_FAILED");
 });
 
 describe("text beside a number", () => {
-  const sql = (text: string) => context().sql(text);
+  const sql = (text: string) => context().sql(text, [], { sqlDialect: "duckdb" });
 
   test.each([
     ["DECIMAL(38,0)", "12345678901234567891", "12345678901234567892"],

@@ -2,7 +2,7 @@ import { expr, Window } from "flashover";
 import { expect, test } from "vitest";
 import { startContext, useContext } from "../../support/context.js";
 
-const context = useContext({ timeZone: "Asia/Tokyo" });
+const context = useContext({ sqlDialect: "duckdb", timeZone: "Asia/Tokyo" });
 const people = () =>
   context().createDataFrame(
     [
@@ -52,7 +52,7 @@ test("a Date that came from a date is that date again in any zone, as a paramete
   days.createOrReplaceTempView("days");
   const { day } = await days.first();
   expect(await context().sql("SELECT * FROM days WHERE day = ?", [day]).count()).toBe(1);
-  const western = await startContext({ timeZone: "America/Lima" });
+  const western = await startContext({ sqlDialect: "duckdb", timeZone: "America/Lima" });
   const nested = western.createDataFrame([[[{ day }]]], "days array<struct<day: date>>");
   expect(Object.values(await nested.groupBy().pivot("days").count().first())).toEqual([1]);
 });

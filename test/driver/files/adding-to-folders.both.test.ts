@@ -7,7 +7,7 @@ import { failure, pathsIn } from "../../support/places.js";
 let meanwhile: (() => Promise<unknown>) | undefined;
 let invocations = 0;
 const context = useContext(
-  {},
+  { sqlDialect: "duckdb" },
   {
     async invoke(send) {
       const [interlude, reply] = [meanwhile, send()];

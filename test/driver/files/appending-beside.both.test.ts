@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { failureOf, folderWith, newFolder, store, useContext } from "../../support/context.js";
 import { failure, pathsIn } from "../../support/places.js";
 
-const context = useContext();
+const context = useContext({ sqlDialect: "duckdb" });
 const APPEND = { mode: "append" } as const;
 const select = (columns: string) => context().sql(`SELECT ${columns}`);
 const refused = (message: RegExp) => failure("INVALID_ARGUMENT", message);

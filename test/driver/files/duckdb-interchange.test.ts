@@ -3,7 +3,7 @@ import { openSession } from "../../../function/sql/duckdb.js";
 import { useContext } from "../../support/context.js";
 import { useDisk } from "../../support/places.js";
 
-const context = useContext();
+const context = useContext({ sqlDialect: "duckdb" });
 const disk = useDisk();
 
 const ROWS = `

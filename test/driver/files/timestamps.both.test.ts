@@ -7,8 +7,8 @@ import { failure, pathsIn } from "../../support/places.js";
 import { plainDuckDb } from "../../support/plain-duckdb.js";
 import { lastTasks, total } from "../sql/plans.js";
 
-const newYork = useContext({ timeZone: "America/New_York" });
-const utc = useContext();
+const newYork = useContext({ sqlDialect: "duckdb", timeZone: "America/New_York" });
+const utc = useContext({ sqlDialect: "duckdb" });
 const APPEND = { mode: "append" } as const;
 
 let duckDb;

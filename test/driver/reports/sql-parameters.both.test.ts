@@ -33,7 +33,12 @@ test("the history holds no SQL parameter, whatever a query makes of it", async (
   const failures = [
     await failureOf(rdd.foreach((row) => row.id === 10 && Promise.reject(new Error(String(row.k))))),
     await failureOf(keyed.filter("id > 9").select(col("k").cast("int")).collect()),
-    await failureOf(sc.sql("SELECT strftime(DATE '2024-01-01', upper($salt) || '%Q')", salt).collect()),
+    await failureOf(
+      sc.sql("SELECT strftime(DATE '2024-01-01', upper($salt) || '%Q')", salt, { sqlDialect: "duckdb" }).collect(),
+    ),
+    await failureOf(
+      sc.execute("CREATE TEMP VIEW salted AS SELECT upper(:salt) AS s; SELECT CAST(s AS INT) FROM salted", salt),
+    ),
   ];
   for (const { message } of failures) expect(message).toContain("PEPPER");
   await users.filter(col("name").eq("plain constant")).count();

@@ -10,7 +10,7 @@ import { plainDuckDb } from "../../support/plain-duckdb.js";
 import { run } from "./plans.js";
 
 // What driver/sql/duckdb/ takes for granted. After an upgrade of DuckDB, these say what has moved.
-const context = useContext({ shufflePartitions: 2 });
+const context = useContext({ sqlDialect: "duckdb", shufflePartitions: 2 });
 const numbers = () => context().createDataFrame([1, 2, 3, 4], ["n"]);
 let duckDb;
 beforeAll(async () => void (duckDb = await plainDuckDb()));

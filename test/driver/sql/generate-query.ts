@@ -65,7 +65,7 @@ function relation(depth: number): fc.Arbitrary<string> {
     "count(*)",
     "count(DISTINCT v)",
     "sum(DISTINCT v) + count(s)",
-    "max(v) FILTER (j > 0)",
+    "max(v) FILTER (WHERE j > 0)",
     "quantile_disc(v, 0.5)",
     "first(v ORDER BY v DESC)",
     "CAST(avg(j) * 1024 AS BIGINT)",

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { Context } from "../../../driver/index.js";
+import { SQL_DIALECTS } from "../../../driver/sql/dialect.js";
 import { onLambda, startContext, useContext } from "../../support/context.js";
 import { plainDuckDb } from "../../support/plain-duckdb.js";
 import { differenceBetween } from "../../support/same-rows.js";
@@ -10,6 +11,9 @@ import { SPREAD_SETTINGS } from "./settings.js";
 // For a longer search: QUERY_SEED=7 QUERY_COUNT=500 npx vitest run generated-queries
 const SEED = Number(process.env.QUERY_SEED ?? 1);
 const COUNT = Number(process.env.QUERY_COUNT ?? (onLambda ? 3 : 8));
+
+/** Every other query means the same in both dialects, and runs in both. */
+const ONLY_DUCKDB = /COLLATE|ANY|quantile_disc|first\(|avg\(|DISTINCT ON|50%|MATERIALIZED|ROLLUP|CUBE/;
 
 const literal = (value: unknown) => (typeof value === "string" ? `'${value}'` : String(value));
 
@@ -24,8 +28,16 @@ async function comparing(sc: Context, seed: number) {
   }
   return async (text: string, isOrdered: boolean): Promise<string> => {
     const expected = await duckDb.rows(text);
-    const { rows, plan } = await run(sc.sql(text)).catch((cause) => Promise.reject(new Error(text, { cause })));
-    expect.soft(differenceBetween(rows, expected, isOrdered), `${text}\n${plan}`).toBeUndefined();
+    let plan = "";
+    for (const sqlDialect of ONLY_DUCKDB.test(text) ? ["duckdb" as const] : SQL_DIALECTS) {
+      const result = await run(sc.sql(text, [], { sqlDialect })).catch((cause) =>
+        Promise.reject(new Error(text, { cause })),
+      );
+      plan = result.plan;
+      expect
+        .soft(differenceBetween(result.rows, expected, isOrdered), `${sqlDialect}: ${text}\n${plan}`)
+        .toBeUndefined();
+    }
     return plan;
   };
 }

@@ -9,7 +9,11 @@ import { SETTINGS } from "./settings.js";
 
 // Ways in which a query that is right in one DuckDB goes silently wrong once it is cut into tasks.
 // A lone local worker gets every core, and so runs DuckDB on several threads, as a Lambda does.
-const sc = useContext({ ...SETTINGS["three partitions, not adaptive"]![0], ...(!onLambda && { concurrency: 1 }) });
+const sc = useContext({
+  sqlDialect: "duckdb",
+  ...SETTINGS["three partitions, not adaptive"]![0],
+  ...(!onLambda && { concurrency: 1 }),
+});
 const WORDS = ["a", "A", "ä", "b", "B", "z", null];
 const ROWS = Array.from({ length: 60 }, (_, i) => [i - 30, i % 4, WORDS[i % 7]]);
 let duckDb;
