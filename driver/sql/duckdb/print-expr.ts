@@ -97,6 +97,7 @@ function printCall(
     over,
     timeZone,
     isDistinct,
+    hasFilter: filter !== undefined,
     cast: (value, to) => ({ sql: castSql(value, to, { how: "implicit", timeZone }), type: to }),
     aggregate(name, operands, options = {}) {
       const conditions = [filter, options.where].filter((condition) => condition !== undefined);

@@ -1,79 +1,60 @@
 import * as types from "../../../function/protocol/data-type.js";
-import { arrayOf, type DataType, decimalOf, MAX_PRECISION, typeSql } from "../../../function/protocol/data-type.js";
+import { arrayOf, type DataType } from "../../../function/protocol/data-type.js";
 import { joinSql, sql, type Sql } from "../../../function/protocol/sql-text.js";
-import { castStandIn } from "../coercion.js";
 import { literal } from "../constant.js";
-import type { TypedExpr } from "../typed-expr.js";
-import { divideDecimals } from "./decimals.js";
-import {
-  A_BIGINT,
-  A_BOOLEAN,
-  A_DOUBLE,
-  aggregate,
-  AN_INT,
-  AS_FIRST,
-  ranking,
-  result,
-  type OfColumn,
-  type OfTwoColumns,
-  type SqlFunction,
-} from "./define.js";
-import { ITEM } from "./operand.js";
-import {
-  AMOUNT,
-  ANY,
-  asValue,
-  BOOLEAN,
-  defaulted,
-  DOUBLE,
-  flag,
-  FRACTIONS,
-  integer,
-  NUMBER,
-  optional,
-  rest,
-  type Parameter,
-} from "./parameters.js";
+import { invalidQuery } from "../refusals.js";
+import { castTo, slotsIn } from "../typed-expr.js";
+import { A_BIGINT, A_BOOLEAN, aggregate, AS_FIRST, AS_FIRST_NUMBER, result } from "./define.js";
+import type { Call, OfColumn, OfTwoColumns } from "./define.js";
+import { ITEM, type Operand } from "./operand.js";
+import { ORDERED, sortKey } from "./ordering.js";
+import { ANY, asValue, BOOLEAN, column, defaulted, DOUBLE, flag, optional, orNumber } from "./parameters.js";
+import { type Parameter, rest, TEXT_OR_BYTES } from "./parameters.js";
+import { IGNORE_NULLS, nullTreatment, nullTreatmentAsFlag } from "./windows.js";
 
-// The analyser computes an aggregate's udf or rand() beforehand, so the SQL here may mention an argument twice.
+// The aggregates that count, pick or gather values. The analyser computes an aggregate's udf or rand() beforehand, so the
+// SQL of any aggregate may mention an argument twice.
 
-const A_TOTAL = result("number", ([x]) => totalType(x!.type));
-const distinctLabel = (name: string) => (args: readonly string[]) => `${name}(DISTINCT ${args.join(", ")})`;
-
-const statistic = (name: string, duckDbName: Sql): OfColumn<"number", "maybe"> =>
-  aggregate({ name, takes: [DOUBLE], returns: A_DOUBLE, sql: ([x], { aggregate }) => aggregate(duckDbName, [x]) });
-
-const pairStatistic = (name: Sql): OfTwoColumns<"number", "maybe"> =>
-  aggregate({
-    name,
-    takes: [DOUBLE, DOUBLE],
-    returns: A_DOUBLE,
-    sql: (args, { aggregate }) => aggregate(name, args),
-  });
+const WHOLE_NUMBER = column("a whole number", (arg) => {
+  if (arg.type.kind === "null") return castTo(arg, types.INT);
+  return arg.type.kind === "integer" ? arg : undefined;
+});
 
 const extreme = (name: Sql): OfColumn<"first", "maybe"> =>
-  aggregate({ name, takes: [ANY], returns: AS_FIRST, sql: ([x], { aggregate }) => aggregate(name, [x]) });
+  aggregate({
+    name,
+    takes: [ORDERED],
+    returns: AS_FIRST,
+    sql([x], { aggregate }) {
+      if (!types.isNested(x.type)) return aggregate(name, [x]);
+      return sql`(${aggregate(name, [sql`{'key': ${sortKey(x)}, 'value': ${x}}`], { where: sql`${x} IS NOT NULL` })})['value']`;
+    },
+  });
 
 const extremeBy = (name: string, duckDbName: Sql): OfTwoColumns<"first", "maybe"> =>
   aggregate({
     name,
-    takes: [ANY, ANY],
+    takes: [ANY, ORDERED],
     returns: AS_FIRST,
-    sql: (args, { aggregate }) => aggregate(duckDbName, args),
+    sql: ([x, key], { aggregate }) => aggregate(duckDbName, [x, sortKey(key)]),
   });
 
-const connective = (name: Sql): OfColumn<"boolean", "maybe"> =>
-  aggregate({ name, takes: [BOOLEAN], returns: A_BOOLEAN, sql: ([x], { aggregate }) => aggregate(name, [x]) });
+const connective = (name: string, duckDbName: Sql): OfColumn<"boolean", "maybe"> =>
+  aggregate({ name, takes: [BOOLEAN], returns: A_BOOLEAN, sql: ([x], { aggregate }) => aggregate(duckDbName, [x]) });
 
-const atEnd = (name: Sql): OfColumn<"first", "maybe", [Parameter<"flag", "defaulted">]> =>
+const bitwise = (name: Sql): OfColumn<"number", "maybe"> =>
+  aggregate({ name, takes: [WHOLE_NUMBER], returns: AS_FIRST_NUMBER, sql: (x, { aggregate }) => aggregate(name, x) });
+
+const atEnd = (name: string, end: Sql): OfColumn<"first", "maybe", [typeof IGNORE_NULLS]> =>
   aggregate({
     name,
-    takes: [ANY, defaulted(flag("ignoreNulls"), false)],
+    takes: [ANY, IGNORE_NULLS],
     returns: AS_FIRST,
+    fromSql: nullTreatmentAsFlag,
     label: ([x]) => `${name}(${x})`,
-    sql([x, { constant: ignoresNulls }], { over, aggregate }) {
-      if (over) return sql`${name}_value(${x} ${ignoresNulls ? sql`IGNORE NULLS` : sql``}) ${over}`;
-      return aggregate(name, [x], { where: ignoresNulls ? sql`${x} IS NOT NULL` : undefined });
+    sql([x, ignoresNulls], { over, hasFilter, aggregate }) {
+      if (over && !hasFilter) return sql`${end}_value(${x}${nullTreatment(ignoresNulls)}) ${over}`;
+      return aggregate(end, [x], { where: ignoresNulls.constant ? sql`${x} IS NOT NULL` : undefined });
     },
   });
 
@@ -87,75 +68,63 @@ const collecting = (name: string, isDistinct: boolean): OfColumn<"listOfFirst", 
       sql`coalesce(list_filter(${aggregate(sql`list`, [x], { isDistinct })}, lambda ${ITEM}: ${ITEM} IS NOT NULL), [])`,
   });
 
-const quantile = (
-  name: string,
-  of: typeof NUMBER,
-  duckDbName: Sql,
-): OfColumn<"numberOrList", "maybe", [typeof FRACTIONS]> =>
+const joining = (name: string): OfColumn<"textOrFirst", "maybe", [Parameter<"value", "defaulted">]> =>
   aggregate({
     name,
-    takes: [of, FRACTIONS],
-    returns: result("numberOrList", ([x, at]) => (at!.type.kind === "array" ? arrayOf(x!.type) : x!.type)),
-    sql([x, { constant: at }], { aggregate }) {
-      const fractions = typeof at === "number" ? sql`${at}` : sql`[${(at as number[]).map((each) => sql`${each}`)}]`;
-      return aggregate(duckDbName, [x, fractions]);
+    takes: [TEXT_OR_BYTES, defaulted(asValue(TEXT_OR_BYTES), null)],
+    returns: result("textOrFirst", AS_FIRST.type),
+    isOrdered: true,
+    unify([x, separator]) {
+      if (slotsIn([separator!]).length > 0) throw invalidQuery(`${name}() needs a constant as its separator.`);
+      return [x!, castTo(separator!, x!.type)];
+    },
+    sql([x, separator], { aggregate }) {
+      if (x.type.kind === "string") return aggregate(sql`string_agg`, [x, sql`coalesce(${separator}, '')`]);
+      const digits = sql`list_transform(${aggregate(sql`list`, [x])}, lambda ${ITEM}: hex(${ITEM}))`;
+      return sql`from_hex(list_aggregate(${digits}, 'string_agg', coalesce(hex(${separator}), '')))`;
     },
   });
 
-const avg = aggregate({
-  name: "avg",
-  takes: [AMOUNT],
-  returns: result("number", ([x]) => meanType(x!.type)),
-  sql([x], { aggregate, type }) {
-    if (type.kind !== "decimal") return aggregate(sql`avg`, [x]);
-    const total = {
-      sql: sql`CAST(${aggregate(sql`sum`, [x])} AS ${typeSql(totalType(x.type))})`,
-      type: totalType(x.type),
-    };
-    // No table has 10^15 rows.
-    const rows = { sql: sql`CAST(nullif(${aggregate(sql`count`, [x])}, 0) AS DECIMAL(15,0))`, type: decimalOf(15, 0) };
-    return divideDecimals(total, rows, type);
-  },
-});
+const collectList = collecting("collect_list", false);
 
 export const AGGREGATES = {
-  /** Counts rows, or the values that are not null. */
+  /** Counts rows, or those in which none of the columns is null. */
   count: aggregate({
     name: "count",
-    takes: [optional(ANY)],
+    takes: [rest(ANY)],
     returns: A_BIGINT,
     nulls: "never",
-    fromSql: (call) => (call.isDistinct ? { ...call, name: "countDistinct", isDistinct: false } : call),
-    rewrite: ([x]) => [!x || (x.kind === "column" && x.name === "*") ? literal(1) : x],
-    sql: ([x], { aggregate, isDistinct }) => aggregate(sql`count`, [x!.constant == null || isDistinct ? x! : sql`*`]),
+    fromSql(call) {
+      if (call.args.length === 0) throw invalidQuery("count() needs an argument. Write count(*) to count rows.");
+      return call.isDistinct ? { ...call, name: "countDistinct", isDistinct: false } : call;
+    },
+    rewrite: (args) =>
+      args.length < 2 && args.every((x) => x.kind === "column" && x.name === "*") ? [literal(1)] : args,
+    sql: (args, { aggregate }) => aggregate(sql`count`, [args.every((x) => x.constant != null) ? sql`*` : whole(args)]),
   }),
 
-  /** Leaves out rows in which any of the columns is null. */
+  /** Counts the different values of some columns. It leaves out rows in which any of them is null. */
   countDistinct: aggregate({
     name: "count",
     takes: [ANY, rest(ANY)],
     returns: A_BIGINT,
     nulls: "never",
-    label: distinctLabel("count"),
-    sql(args, { aggregate }) {
-      const present = joinSql(
-        args.map((arg) => sql`${arg} IS NOT NULL`),
-        sql` AND `,
-      );
-      const counted = args.length === 1 ? args[0] : sql`CASE WHEN ${present} THEN row(${args}) END`;
-      return aggregate(sql`count`, [counted], { isDistinct: true });
-    },
+    label: (args) => `count(DISTINCT ${args.join(", ")})`,
+    sql: (args, { aggregate }) => aggregate(sql`count`, [whole(args)], { isDistinct: true }),
   }),
 
-  /** The count is exact. DuckDB's estimate is far coarser than the 5% that Spark promises. */
+  /** Counts a column's different values. The count is exact, so the error to allow, which comes second, has no effect. */
   approxCountDistinct: aggregate({
     name: "approx_count_distinct",
-    takes: [ANY],
+    takes: [ANY, optional(orNumber(DOUBLE))],
     returns: A_BIGINT,
     nulls: "never",
+    label: ([x]) => `approx_count_distinct(${x})`,
+    // DuckDB's estimate is far coarser than the 5% that Spark promises.
     sql: ([x], { aggregate }) => aggregate(sql`count`, [x], { isDistinct: true }),
   }),
 
+  /** Counts the rows in which a condition holds. */
   countIf: aggregate({
     name: "count_if",
     takes: [BOOLEAN],
@@ -164,56 +133,67 @@ export const AGGREGATES = {
     sql: ([x], { aggregate }) => aggregate(sql`count`, [sql`CASE WHEN ${x} THEN 1 END`]),
   }),
 
-  /** A sum of integers is a bigint, and one of decimals has ten more digits than they do. Past that, it fails. */
-  sum: aggregate({
-    name: "sum",
-    takes: [AMOUNT],
-    returns: A_TOTAL,
-    sql: ([x], { aggregate }) => aggregate(sql`sum`, [x]),
-  }),
-
-  sumDistinct: aggregate({
-    name: "sum",
-    takes: [AMOUNT],
-    returns: A_TOTAL,
-    label: distinctLabel("sum"),
-    sql: ([x], { aggregate }) => aggregate(sql`sum`, [x], { isDistinct: true }),
-  }),
-
-  /** The mean of decimals is exact to four more places than they have. */
-  avg,
-  mean: avg,
+  /** The least value that is not null. */
   min: extreme(sql`min`),
+  /** The greatest value. NaN is greater than any number. */
   max: extreme(sql`max`),
-  boolAnd: connective(sql`bool_and`),
-  boolOr: connective(sql`bool_or`),
   /** The first column's value in the row where the second is least. */
   minBy: extremeBy("min_by", sql`arg_min_null`),
+  /** The first column's value in the row where the second is greatest. */
   maxBy: extremeBy("max_by", sql`arg_max_null`),
 
-  stddev: statistic("stddev", sql`stddev_samp`),
-  stddevSamp: statistic("stddev_samp", sql`stddev_samp`),
-  stddevPop: statistic("stddev_pop", sql`stddev_pop`),
-  variance: statistic("variance", sql`var_samp`),
-  varSamp: statistic("var_samp", sql`var_samp`),
-  varPop: statistic("var_pop", sql`var_pop`),
-  median: statistic("median", sql`median`),
-  corr: pairStatistic(sql`corr`),
-  covarSamp: pairStatistic(sql`covar_samp`),
-  covarPop: pairStatistic(sql`covar_pop`),
+  /** The commonest value that is not null. Of several, it is any one, or with `true` the least. */
+  mode: aggregate({
+    name: "mode",
+    takes: [ANY, defaulted(flag("deterministic"), false)],
+    returns: AS_FIRST,
+    isOrdered: true,
+    fromSql(call) {
+      if (!call.orderBy) return call;
+      const [key, ...others] = call.orderBy;
+      if (call.args.length === 0 && others.length === 0 && !call.isDistinct)
+        return { ...call, args: [key!.kind === "sort" ? key!.of : key!] };
+      throw invalidQuery("Write mode(x), or mode() WITHIN GROUP (ORDER BY x).");
+    },
+    label: ([x]) => `mode(${x})`,
+    // Of tied values, DuckDB takes the one that it meets first.
+    sql: ([x, takesLeast], { aggregate }) =>
+      aggregate(sql`mode`, [takesLeast.constant ? sql`${x} ORDER BY ${sortKey(x)}` : x]),
+  }),
 
-  /** Takes a fraction, or a list of them, and interpolates between the two nearest values. */
-  percentile: quantile("percentile", DOUBLE, sql`quantile_cont`),
-  /** The least value that has this fraction of them at or below it. It is exact. */
-  percentileApprox: quantile("percentile_approx", NUMBER, sql`quantile_disc`),
+  /** Whether a condition holds in every row where it is not null. */
+  boolAnd: connective("bool_and", sql`bool_and`),
+  every: connective("every", sql`bool_and`),
+  /** Whether a condition holds in any row. */
+  boolOr: connective("bool_or", sql`bool_or`),
+  some: connective("some", sql`bool_or`),
+  any: connective("any", sql`bool_or`),
+
+  /** The bits that are set in all of a column's whole numbers. */
+  bitAnd: bitwise(sql`bit_and`),
+  /** The bits that are set in any of a column's whole numbers. */
+  bitOr: bitwise(sql`bit_or`),
+  /** The bits that are set in an odd number of a column's whole numbers. */
+  bitXor: bitwise(sql`bit_xor`),
 
   /** With `true`, it skips nulls. In a group, which row is first is a matter of chance. Over an ordered window it is not. */
-  first: atEnd(sql`first`),
-  last: atEnd(sql`last`),
+  first: atEnd("first", sql`first`),
+  firstValue: atEnd("first_value", sql`first`),
+  /** Like `first`, for the last row. */
+  last: atEnd("last", sql`last`),
+  lastValue: atEnd("last_value", sql`last`),
+  /** A column's value in some row. With `true`, it skips nulls. */
+  anyValue: atEnd("any_value", sql`first`),
 
   /** The values that are not null. With none, it is empty rather than null. */
-  collectList: collecting("collect_list", false),
+  collectList,
+  arrayAgg: collectList,
+  /** Like `collectList`, with each value once. */
   collectSet: collecting("collect_set", true),
+
+  /** Joins a column's text or bytes, with an optional separator. It skips nulls. SQL sets the order by WITHIN GROUP. */
+  listagg: joining("listagg"),
+  stringAgg: joining("string_agg"),
 
   /** In a rollup or a cube, 1 where the row totals over this key, and 0 where it is grouped by it. */
   grouping: aggregate({
@@ -236,57 +216,9 @@ export const AGGREGATES = {
   }),
 };
 
-const place = (name: Sql, returns: typeof AN_INT): SqlFunction<readonly [], "number", "never"> =>
-  ranking({ name, takes: [], returns, sql: (_, { over }) => sql`${name}() ${over}` });
-
-const neighbour = (
-  name: Sql,
-): OfColumn<"first", "maybe", [Parameter<"integer", "defaulted">, Parameter<"value", "defaulted">]> =>
-  ranking({
-    name,
-    takes: [ANY, defaulted(integer(), 1), defaulted(asValue(ANY), null)],
-    returns: AS_FIRST,
-    nulls: "maybe",
-    unify: ([x, offset, fallback]): TypedExpr[] => [x!, offset!, castStandIn(fallback!, x!.type)],
-    sql: (args, { over }) => sql`${name}(${args}) ${over}`,
-  });
-
-/** Functions of a row's place in its window. */
-export const RANKINGS = {
-  rowNumber: place(sql`row_number`, AN_INT),
-  rank: place(sql`rank`, AN_INT),
-  denseRank: place(sql`dense_rank`, AN_INT),
-  percentRank: place(sql`percent_rank`, A_DOUBLE),
-  cumeDist: place(sql`cume_dist`, A_DOUBLE),
-  ntile: ranking({
-    name: "ntile",
-    takes: [integer(1)],
-    returns: AN_INT,
-    sql: ([buckets], { over }) => sql`ntile(${buckets}) ${over}`,
-  }),
-
-  /** The value some rows earlier, by default one, or the third argument where there is no such row. */
-  lag: neighbour(sql`lag`),
-  lead: neighbour(sql`lead`),
-
-  /** Counts from 1, within the frame. */
-  nthValue: ranking({
-    name: "nth_value",
-    takes: [ANY, integer(1)],
-    returns: AS_FIRST,
-    nulls: "maybe",
-    sql: (args, { over }) => sql`nth_value(${args}) ${over}`,
-  }),
-};
-
-function totalType(type: DataType): DataType {
-  if (type.kind === "decimal") return decimalOf(Math.min(MAX_PRECISION, type.precision + 10), type.scale);
-  if (type.kind === "float") return types.DOUBLE;
-  if (type.kind !== "integer") return type;
-  return type.bits === 128 || (type.bits === 64 && type.isUnsigned) ? types.HUGEINT : types.BIGINT;
-}
-
-function meanType(type: DataType): DataType {
-  if (type.kind !== "decimal") return type.kind === "interval" ? type : types.DOUBLE;
-  return decimalOf(Math.min(MAX_PRECISION, type.precision + 4), Math.min(MAX_PRECISION, type.scale + 4));
+/** Some values as one, which is null if any of them is. */
+function whole(values: readonly Operand[]): Sql {
+  if (values.length === 1) return values[0]!.sql;
+  const present = values.map((value) => sql`${value} IS NOT NULL`);
+  return sql`CASE WHEN ${joinSql(present, sql` AND `)} THEN row(${values}) END`;
 }

@@ -123,7 +123,7 @@ function withSignOf(a: Operand, b: Operand, digits: Sql, result: Decimal): Sql {
   return wholeDigits(result) === result.precision ? whole : sql`(${whole} * ${lastPlace(result.scale)})`;
 }
 
-const lastPlace = (scale: number): Sql =>
+export const lastPlace = (scale: number): Sql =>
   sql`CAST(${stringLiteral(`0.${"1".padStart(scale, "0")}`)} AS DECIMAL(${scale},${scale}))`;
 const power = (digits: number): Sql => trustedSql(`'1${"0".repeat(digits)}'`);
 const unsignedPower = (digits: number): Sql => sql`CAST(${power(digits)} AS UHUGEINT)`;

@@ -71,6 +71,7 @@ export interface Call {
   /** Calls an aggregate of DuckDB's with the user's DISTINCT, ORDER BY, FILTER and OVER. */
   readonly aggregate: (name: Sql, args: readonly (Operand | Sql)[], options?: AggregateOptions) => Sql;
   readonly isDistinct: boolean;
+  readonly hasFilter: boolean;
   readonly timeZone: string;
   readonly cast: (value: Operand, to: DataType) => Operand;
 }
@@ -110,6 +111,8 @@ export type JsType =
   | "numberOrList"
   | "sequence"
   | "list"
+  | "unknownList"
+  | "unknownMap"
   | "record"
   | "map"
   | "schema"

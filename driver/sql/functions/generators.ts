@@ -1,45 +1,99 @@
 import * as types from "../../../function/protocol/data-type.js";
-import { type DataType, structOf, type TypeOfKind } from "../../../function/protocol/data-type.js";
+import { type DataType, type Field, structOf, typeName, type TypeOfKind } from "../../../function/protocol/data-type.js";
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
-import { unify } from "../coercion.js";
 import { invalidQuery } from "../refusals.js";
-import type { TypedExpr } from "../typed-expr.js";
-import { generator, result, type OfColumn } from "./define.js";
-import { ITEM, type Operand } from "./operand.js";
-import { ANY, ARRAY_OR_MAP } from "./parameters.js";
+import { castTo, constant, type TypedExpr, type TypedExprOf } from "../typed-expr.js";
+import { generator, type JsType, type OfColumn, result, type SqlFunction } from "./define.js";
+import { eachItem, fieldsOf, ITEM, type Operand } from "./operand.js";
+import { ANY, ARRAY, ARRAY_OR_MAP, integer, rest } from "./parameters.js";
+import { entryFields } from "./structures.js";
+
+/** The type and the names of a generator that makes these columns. */
+function making<const Js extends JsType>(
+  js: Js,
+  columnsOf: (args: readonly TypedExpr[]) => readonly Field[],
+): Pick<SqlFunction<never, Js>, "returns" | "columns"> {
+  return {
+    returns: result(js, (args) => {
+      const fields = columnsOf(args);
+      return fields.length === 1 ? fields[0]!.type : structOf(fields);
+    }),
+    columns: (args) => columnsOf(args).map(({ name }) => name),
+  };
+}
 
 const explosion = (name: string, isOuter: boolean): OfColumn<"exploded", "maybe"> =>
   generator({
     name,
     takes: [ANY],
-    returns: result("exploded", ([x]) => {
-      const fields = explodedFields(x!.type);
-      return fields.length === 1 ? fields[0]!.type : structOf(fields);
-    }),
+    ...making("exploded", ([x]) => explodedFields(x!.type)),
     unify: collection,
-    columns: ([x]) => explodedFields(x!.type).map((field) => field.name),
     isOuter,
     sql: ([x]) => listOf(x),
+  });
+
+const numberedExplosion = (name: string, isOuter: boolean): OfColumn<"unknown", "maybe"> =>
+  generator({
+    name,
+    takes: [ANY],
+    ...making("unknown", ([x]) => [{ name: "pos", type: types.INT }, ...explodedFields(x!.type)]),
+    unify: collection,
+    isOuter,
+    sql([x]) {
+      const values = x.type.kind === "map" ? sql`${ITEM}['key'], ${ITEM}['value']` : ITEM;
+      return sql`list_transform(${listOf(x)}, lambda ${ITEM}, "#position": row("#position" - 1, ${values}))`;
+    },
+  });
+
+const inlining = (name: string, isOuter: boolean): OfColumn<"unknown", "maybe"> =>
+  generator({
+    name,
+    takes: [ARRAY],
+    ...making("unknown", ([x]) => {
+      const { item } = x!.type as TypeOfKind<"array">;
+      if (item.kind === "struct" && item.fields.length > 0) return item.fields;
+      throw invalidQuery(`${name}() needs an array of structs, but has a ${typeName(x!.type)}.`);
+    }),
+    isOuter,
+    sql([x]) {
+      const { fields } = (x.type as TypeOfKind<"array">).item as TypeOfKind<"struct">;
+      return fields.length === 1 ? eachItem(x, (item) => fieldsOf(item)[0]!.sql) : x.sql;
+    },
   });
 
 /** The functions that turn one row into several. */
 export const GENERATORS = {
   /** A row for each item of an array, as `col`, or each entry of a map, as `key` and `value`. */
   explode: explosion("explode", false),
-
   /** Like `explode`, but an empty or null collection gives one row, of nulls. */
   explodeOuter: explosion("explode_outer", true),
 
   /** Like `explode`, after a column `pos` that counts from 0. */
-  posexplode: generator({
-    name: "posexplode",
-    takes: [ANY],
-    returns: result("unknown", ([x]) => structOf([{ name: "pos", type: types.INT }, ...explodedFields(x!.type)])),
-    unify: collection,
-    columns: ([x]) => ["pos", ...explodedFields(x!.type).map((field) => field.name)],
-    sql([x]) {
-      const values = x.type.kind === "map" ? sql`${ITEM}['key'], ${ITEM}['value']` : ITEM;
-      return sql`list_transform(${listOf(x)}, lambda ${ITEM}, "#position": row("#position" - 1, ${values}))`;
+  posexplode: numberedExplosion("posexplode", false),
+  /** Like `posexplode`, but an empty or null collection gives one row, of nulls. */
+  posexplodeOuter: numberedExplosion("posexplode_outer", true),
+
+  /** A row for each struct of an array, with a column for each field. */
+  inline: inlining("inline", false),
+  /** Like `inline`, but an empty or null array gives one row, of nulls. */
+  inlineOuter: inlining("inline_outer", true),
+
+  /** Takes a number of rows, and the values that fill them one row after another, as `col0`, `col1` and so on. Nulls fill the rest. */
+  stack: generator({
+    name: "stack",
+    takes: [integer(1), ANY, rest(ANY)],
+    ...making("unknown", stackedFields),
+    unify(args) {
+      const fields = stackedFields(args);
+      return args.map((arg, i) => (i === 0 ? arg : castTo(arg, fields[(i - 1) % fields.length]!.type)));
+    },
+    sql([{ constant: count }, ...values]) {
+      const width = Math.ceil(values.length / Number(count));
+      const rows = Array.from({ length: Math.ceil(values.length / width) }, (_, row) => {
+        const cells = Array.from({ length: width }, (_, i) => values[row * width + i]?.sql ?? sql`NULL`);
+        return width === 1 ? cells[0]! : sql`row(${cells})`;
+      });
+      return rows.length === Number(count) ? sql`[${rows}]` : sql`list_resize([${rows}], ${Number(count)})`;
     },
   }),
 };
@@ -47,17 +101,24 @@ export const GENERATORS = {
 function collection([x]: readonly TypedExpr[]): TypedExpr[] {
   const coerced = ARRAY_OR_MAP.coerce(x!);
   if (coerced) return [coerced];
-  throw invalidQuery(`Only an array or a map can be exploded, not a ${types.typeName(x!.type)}.`);
+  throw invalidQuery(`Only an array or a map can be exploded, not a ${typeName(x!.type)}.`);
 }
 
-function explodedFields(type: DataType): types.Field[] {
-  if (type.kind !== "map") return [{ name: "col", type: (type as TypeOfKind<"array">).item }];
-  return [
-    { name: "key", type: type.key },
-    { name: "value", type: type.value },
-  ];
+function explodedFields(type: DataType): Field[] {
+  return type.kind === "map" ? entryFields(type) : [{ name: "col", type: (type as TypeOfKind<"array">).item }];
 }
 
 function listOf(x: Operand): Sql {
   return x.type.kind === "map" ? sql`map_entries(${x})` : x.sql;
+}
+
+function stackedFields([count, ...values]: readonly TypedExpr[]): Field[] {
+  const width = Math.ceil(values.length / Number((count as TypedExprOf<"constant">).value));
+  return Array.from({ length: width }, (_, column) => {
+    const given = values.filter(({ type }, i) => i % width === column && type.kind !== "null").map(({ type }) => type);
+    const [type = types.NULL] = given;
+    const other = given.find((each) => !types.sameType(each, type));
+    if (!other) return { name: `col${column}`, type };
+    throw invalidQuery(`stack() cannot mix ${typeName(type)} with ${typeName(other)} in one column. Cast one of them.`);
+  });
 }

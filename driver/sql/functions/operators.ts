@@ -192,7 +192,7 @@ export function partOf(from: Operand, key: Operand): Sql {
 
 /** The item at DuckDB's `position`, or an error where DuckDB would give null. */
 export function checkedItem(list: Operand, index: Operand, isOutside: Sql, position: Sql): Sql {
-  const advice = stringLiteral(" items. F.get gives null instead.");
+  const advice = stringLiteral(" items. get() gives null instead.");
   const refusal = sql`error('The index ' || ${index} || ' is outside an array of ' || len(${list}) || ${advice})`;
   return sql`(CASE WHEN ${isOutside} THEN ${refusal} ELSE list_extract(${list}, ${position}) END)`;
 }

@@ -72,9 +72,6 @@ export function lambda(
   return { ...ANY, form: "lambda", passes: { least, types: passes } };
 }
 
-/** A function of the items of the array that comes first. */
-export const LAMBDA = lambda(1, ([array]) => [(array!.type as types.TypeOfKind<"array">).item]);
-
 export const orNumber = (parameter: Column): Parameter<"columnOrNumber", "one"> => ({
   ...parameter,
   form: "columnOrNumber",

@@ -1,16 +1,18 @@
 import { typeName } from "../../../function/protocol/data-type.js";
 import { invalidQuery } from "../refusals.js";
 import { typed, type TypedExpr } from "../typed-expr.js";
-import { AGGREGATES, RANKINGS } from "./aggregates.js";
+import { AGGREGATES } from "./aggregates.js";
 import { ARITHMETIC } from "./arithmetic.js";
 import { ARRAYS } from "./arrays.js";
 import { BITWISE, BITWISE_OPERATORS } from "./bitwise.js";
 import { CONVERSIONS } from "./conversions.js";
+import { BITMAPS } from "./bitmaps.js";
 import { DATES } from "./dates.js";
 import type { SqlFunction } from "./define.js";
 import { GENERATORS } from "./generators.js";
 import { INTERNAL } from "./internal.js";
 import { JSON_FUNCTIONS } from "./json.js";
+import { LAMBDAS } from "./lambdas.js";
 import { LOGIC } from "./logic.js";
 import { NAMED_ARITHMETIC } from "./named-arithmetic.js";
 import { NUMBERS } from "./numbers.js";
@@ -19,8 +21,13 @@ import type { Parameter } from "./parameters.js";
 import { RADIXES } from "./radixes.js";
 import { ROUNDING } from "./rounding.js";
 import { SESSION } from "./session.js";
+import { PERCENTILES } from "./percentiles.js";
+import { SEQUENCES } from "./sequences.js";
+import { STATISTICS } from "./statistics.js";
 import { TEXTS } from "./strings.js";
 import { STRUCTURES } from "./structures.js";
+import { TOTALS } from "./totals.js";
+import { RANKINGS } from "./windows.js";
 
 // Every function has one entry here, which gives Spark's meaning and DuckDB's form. Names and scopes are the
 // analyser's business, and whole queries the printer's.
@@ -29,6 +36,10 @@ import { STRUCTURES } from "./structures.js";
 export const FUNCTIONS = {
   ...LOGIC,
   ...AGGREGATES,
+  ...TOTALS,
+  ...STATISTICS,
+  ...PERCENTILES,
+  ...BITMAPS,
   ...RANKINGS,
   ...NUMBERS,
   ...ROUNDING,
@@ -39,6 +50,8 @@ export const FUNCTIONS = {
   ...TEXTS,
   ...DATES,
   ...ARRAYS,
+  ...SEQUENCES,
+  ...LAMBDAS,
   ...STRUCTURES,
   ...JSON_FUNCTIONS,
   ...GENERATORS,
