@@ -206,6 +206,7 @@ interface Results<Args, T = Types<Args>, First = At<T, "0">> {
   numberOrList: At<Args, "1"> extends number ? number : number[];
   sequence: Rule<"sequence", [Any<T>]>;
   list: Rule<"list", [At<T, "1">]>;
+  bytes: Uint8Array;
   unknownList: unknown[];
   unknownMap: Map<unknown, unknown>;
   record: string extends NameOf<Any<Args>>

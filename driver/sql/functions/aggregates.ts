@@ -1,11 +1,11 @@
 import * as types from "../../../function/protocol/data-type.js";
-import { arrayOf, type DataType } from "../../../function/protocol/data-type.js";
+import { arrayOf } from "../../../function/protocol/data-type.js";
 import { joinSql, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { literal } from "../constant.js";
 import { invalidQuery } from "../refusals.js";
 import { castTo, slotsIn } from "../typed-expr.js";
 import { A_BIGINT, A_BOOLEAN, aggregate, AS_FIRST, AS_FIRST_NUMBER, result } from "./define.js";
-import type { Call, OfColumn, OfTwoColumns } from "./define.js";
+import type { OfColumn, OfTwoColumns } from "./define.js";
 import { ITEM, type Operand } from "./operand.js";
 import { ORDERED, sortKey } from "./ordering.js";
 import { ANY, asValue, BOOLEAN, column, defaulted, DOUBLE, flag, optional, orNumber } from "./parameters.js";

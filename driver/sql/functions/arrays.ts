@@ -2,7 +2,7 @@ import * as types from "../../../function/protocol/data-type.js";
 import { arrayOf, type DataType, type TypeOfKind } from "../../../function/protocol/data-type.js";
 import { sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
 import { unify, unifyWithPart } from "../coercion.js";
-import { invalidArgument, invalidQuery } from "../refusals.js";
+import { invalidQuery } from "../refusals.js";
 import { castTo, type TypedExpr } from "../typed-expr.js";
 import {
   A_BIGINT,
@@ -16,8 +16,8 @@ import {
   type OfColumn,
   type OfTwoColumns,
 } from "./define.js";
-import { ITEM, once, type Operand, unlessNull } from "./operand.js";
-import { asCondition, checkedItem, partOf, withKey } from "./operators.js";
+import { ITEM, type Operand, unlessNull } from "./operand.js";
+import { checkedItem, partOf, withKey } from "./operators.js";
 import { checkSortable, sortedItems } from "./ordering.js";
 import { ANY, ARRAY, ARRAY_OR_MAP, asValue, BIGINT, defaulted, flag, INT } from "./parameters.js";
 import { optional, orNumber, type Parameter, rest, TEXT } from "./parameters.js";
@@ -37,7 +37,9 @@ const extreme = (name: string, duckDbName: Sql, direction: Sql): OfColumn<"itemO
     repeats: true,
     unify: (args) => (checkSortable(name, args[0]!.type), args),
     sql: ([x]) =>
-      types.isNested(itemType(x)) ? sql`${sortedItems(x, sql`${direction}, 'NULLS LAST'`)}[1]` : sql`${duckDbName}(${x})`,
+      types.isNested(itemType(x))
+        ? sql`${sortedItems(x, sql`${direction}, 'NULLS LAST'`)}[1]`
+        : sql`${duckDbName}(${x})`,
   });
 
 const counting = (name: string, of: typeof ARRAY): OfColumn<"number"> =>
@@ -48,7 +50,10 @@ const counting = (name: string, of: typeof ARRAY): OfColumn<"number"> =>
     sql: ([x]) => (x.type.kind === "map" ? sql`cardinality(${x})` : sql`array_length(${x})`),
   });
 
-const adding = (name: string, build: (x: Operand, item: Operand) => Sql): OfColumn<"first", "maybe", [Parameter<"value", "one">]> =>
+const adding = (
+  name: string,
+  build: (x: Operand, item: Operand) => Sql,
+): OfColumn<"first", "maybe", [Parameter<"value", "one">]> =>
   scalar({
     name,
     takes: ARRAY_AND_ITEM,
@@ -266,7 +271,9 @@ export const ARRAYS = {
     repeats: true,
     unify: withPositionOrKey,
     sql: ([x, at]) =>
-      x.type.kind === "map" ? partOf(x, at) : unlessNull([x], unlessZero("try_element_at", at, sql`list_extract(${x}, ${at})`)),
+      x.type.kind === "map"
+        ? partOf(x, at)
+        : unlessNull([x], unlessZero("try_element_at", at, sql`list_extract(${x}, ${at})`)),
   }),
 
   /** An array's item, counting from 0. Null outside the array. */
@@ -288,7 +295,10 @@ export const ARRAYS = {
     sql([x, start, count]) {
       const length = sql`CASE WHEN ${count} < 0 THEN error('slice() cannot take the negative length ' || ${count} || '.')
         WHEN ${start} < -len(${x}) THEN 0 ELSE ${count} END`;
-      return unlessNull([x, count], unlessZero("slice", start, sql`list_slice(list_slice(${x}, ${start}, -1), 1, ${length})`));
+      return unlessNull(
+        [x, count],
+        unlessZero("slice", start, sql`list_slice(list_slice(${x}, ${start}, -1), 1, ${length})`),
+      );
     },
   }),
 };

@@ -111,6 +111,7 @@ export type JsType =
   | "numberOrList"
   | "sequence"
   | "list"
+  | "bytes"
   | "unknownList"
   | "unknownMap"
   | "record"

@@ -1,11 +1,18 @@
 import * as types from "../../../function/protocol/data-type.js";
-import { type DataType, type Field, structOf, typeName, type TypeOfKind } from "../../../function/protocol/data-type.js";
+import {
+  type DataType,
+  type Field,
+  structOf,
+  typeName,
+  type TypeOfKind,
+} from "../../../function/protocol/data-type.js";
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { invalidQuery } from "../refusals.js";
-import { castTo, constant, type TypedExpr, type TypedExprOf } from "../typed-expr.js";
+import { castTo, constant, type TypedExpr } from "../typed-expr.js";
 import { generator, type JsType, type OfColumn, result, type SqlFunction } from "./define.js";
 import { eachItem, fieldsOf, ITEM, type Operand } from "./operand.js";
-import { ANY, ARRAY, ARRAY_OR_MAP, integer, rest } from "./parameters.js";
+import { ANY, ARRAY, ARRAY_OR_MAP, asConstant, integer, rest } from "./parameters.js";
+import { call } from "./registry.js";
 import { entryFields } from "./structures.js";
 
 /** The type and the names of a generator that makes these columns. */
@@ -49,16 +56,9 @@ const inlining = (name: string, isOuter: boolean): OfColumn<"unknown", "maybe"> 
   generator({
     name,
     takes: [ARRAY],
-    ...making("unknown", ([x]) => {
-      const { item } = x!.type as TypeOfKind<"array">;
-      if (item.kind === "struct" && item.fields.length > 0) return item.fields;
-      throw invalidQuery(`${name}() needs an array of structs, but has a ${typeName(x!.type)}.`);
-    }),
+    ...making("unknown", ([x]) => inlinedFields(name, x!.type)),
     isOuter,
-    sql([x]) {
-      const { fields } = (x.type as TypeOfKind<"array">).item as TypeOfKind<"struct">;
-      return fields.length === 1 ? eachItem(x, (item) => fieldsOf(item)[0]!.sql) : x.sql;
-    },
+    sql: ([x]) => inlined(x),
   });
 
 /** The functions that turn one row into several. */
@@ -82,19 +82,9 @@ export const GENERATORS = {
   stack: generator({
     name: "stack",
     takes: [integer(1), ANY, rest(ANY)],
-    ...making("unknown", stackedFields),
-    unify(args) {
-      const fields = stackedFields(args);
-      return args.map((arg, i) => (i === 0 ? arg : castTo(arg, fields[(i - 1) % fields.length]!.type)));
-    },
-    sql([{ constant: count }, ...values]) {
-      const width = Math.ceil(values.length / Number(count));
-      const rows = Array.from({ length: Math.ceil(values.length / width) }, (_, row) => {
-        const cells = Array.from({ length: width }, (_, i) => values[row * width + i]?.sql ?? sql`NULL`);
-        return width === 1 ? cells[0]! : sql`row(${cells})`;
-      });
-      return rows.length === Number(count) ? sql`[${rows}]` : sql`list_resize([${rows}], ${Number(count)})`;
-    },
+    ...making("unknown", ([, rows]) => inlinedFields("stack", rows!.type)),
+    unify: ([count, ...values]) => [count!, stacked(Number(asConstant(count!)!.value), values)],
+    sql: ([count, rows]) => sql`list_resize(${inlined(rows)}, ${count})`,
   }),
 };
 
@@ -112,13 +102,34 @@ function listOf(x: Operand): Sql {
   return x.type.kind === "map" ? sql`map_entries(${x})` : x.sql;
 }
 
-function stackedFields([count, ...values]: readonly TypedExpr[]): Field[] {
-  const width = Math.ceil(values.length / Number((count as TypedExprOf<"constant">).value));
-  return Array.from({ length: width }, (_, column) => {
+function inlinedFields(name: string, array: DataType): readonly Field[] {
+  const { item } = array as TypeOfKind<"array">;
+  if (item.kind === "struct" && item.fields.length > 0) return item.fields;
+  throw invalidQuery(`${name}() needs an array of structs, but has a ${typeName(array)}.`);
+}
+
+/** A generator of one column gives its values bare. */
+function inlined(structs: Operand): Sql {
+  const { fields } = (structs.type as TypeOfKind<"array">).item as TypeOfKind<"struct">;
+  return fields.length === 1 ? eachItem(structs, (item) => fieldsOf(item)[0]!.sql) : structs.sql;
+}
+
+/** The array of the rows that `values` fill. */
+function stacked(count: number, values: readonly TypedExpr[]): TypedExpr {
+  const width = Math.ceil(values.length / count);
+  const columnTypes = Array.from({ length: width }, (_, column) => {
     const given = values.filter(({ type }, i) => i % width === column && type.kind !== "null").map(({ type }) => type);
     const [type = types.NULL] = given;
     const other = given.find((each) => !types.sameType(each, type));
-    if (!other) return { name: `col${column}`, type };
+    if (!other) return type;
     throw invalidQuery(`stack() cannot mix ${typeName(type)} with ${typeName(other)} in one column. Cast one of them.`);
   });
+  const rows = Array.from({ length: Math.ceil(values.length / width) }, (_, row) => {
+    const cells = columnTypes.flatMap((type, i) => [
+      constant(`col${i}`, types.STRING),
+      castTo(values[row * width + i] ?? constant(null, type), type),
+    ]);
+    return call("namedStruct", ...cells);
+  });
+  return call("array", ...rows);
 }

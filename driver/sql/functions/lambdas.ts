@@ -1,10 +1,9 @@
 import * as types from "../../../function/protocol/data-type.js";
 import { arrayOf, type DataType, mapOf, typeName } from "../../../function/protocol/data-type.js";
 import { identifier, sql, type Sql } from "../../../function/protocol/sql-text.js";
-import { unifyWithPart } from "../coercion.js";
 import { invalidQuery } from "../refusals.js";
-import { castTo, constant, newSlot, readSlot, type TypedExpr } from "../typed-expr.js";
-import { contains, firstOfEach, itemType } from "./arrays.js";
+import { type TypedExpr } from "../typed-expr.js";
+import { contains, itemType } from "./arrays.js";
 import { castSql } from "./cast.js";
 import { A_BOOLEAN, AS_FIRST, type OfColumn, result, scalar } from "./define.js";
 import { once, type Operand, unlessNull } from "./operand.js";
@@ -33,7 +32,9 @@ const quantifier = (name: string, decisive: boolean): OfColumn<"boolean", "maybe
     sql([x, test]) {
       const isVolatile = x.isVolatile === true || test.isVolatile;
       const results = { sql: sql`list_transform(${x}, ${test})`, type: arrayOf(types.BOOLEAN), isVolatile };
-      return once([results], ([each]) => (decisive ? contains(each, sql`true`) : sql`(NOT ${contains(each, sql`false`)})`));
+      return once([results], ([each]) =>
+        decisive ? contains(each, sql`true`) : sql`(NOT ${contains(each, sql`false`)})`,
+      );
     },
   });
 
@@ -170,7 +171,11 @@ export const LAMBDAS = {
     sql([x, y, merge]) {
       const key = merge.lambda!.names[0]!;
       const keys = sql`map_keys(${x}) || list_filter(map_keys(${y}), lambda ${key}: NOT map_contains(${x}, ${key}))`;
-      const value = merge.lambda!.apply(key, sql`map_extract_value(${x}, ${key})`, sql`map_extract_value(${y}, ${key})`);
+      const value = merge.lambda!.apply(
+        key,
+        sql`map_extract_value(${x}, ${key})`,
+        sql`map_extract_value(${y}, ${key})`,
+      );
       return sql`map_from_entries(list_transform(${keys}, lambda ${key}: row(${key}, ${value})))`;
     },
   }),

@@ -1,5 +1,5 @@
 import * as types from "../../../function/protocol/data-type.js";
-import { arrayOf, structOf, typeSql } from "../../../function/protocol/data-type.js";
+import { arrayOf, structOf } from "../../../function/protocol/data-type.js";
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { isMoment } from "../coercion.js";
 import { literal } from "../constant.js";
@@ -34,11 +34,14 @@ const withinGroup = (
       const [x, isDescending] = key.kind === "sort" ? [key.of, key.direction.isDescending] : [key, false];
       return { ...call, args: [x, call.args[0]!, literal(isDescending)] };
     },
-    label: ([x, at, isDescending]) => `${name}(${at}) WITHIN GROUP (ORDER BY ${x}${isDescending === "true" ? " DESC" : ""})`,
+    label: ([x, at, isDescending]) =>
+      `${name}(${at}) WITHIN GROUP (ORDER BY ${x}${isDescending === "true" ? " DESC" : ""})`,
     sql([x, at, isDescending], { aggregate }) {
       if (!isDescending.constant) return aggregate(duckDbName, [x, fractions(at)]);
       const negated = aggregate(duckDbName, [sql`-${x}`, fractions(at)]);
-      return at.type.kind === "array" ? sql`list_transform(${negated}, lambda ${ITEM}: 0 - ${ITEM})` : sql`(0 - ${negated})`;
+      return at.type.kind === "array"
+        ? sql`list_transform(${negated}, lambda ${ITEM}: 0 - ${ITEM})`
+        : sql`(0 - ${negated})`;
     },
   });
 

@@ -1,7 +1,6 @@
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import type { TypedExpr } from "../typed-expr.js";
 import { A_BIGINT, A_DOUBLE, aggregate, type Call, type OfColumn, type OfTwoColumns, shorthand } from "./define.js";
-import type { Operand } from "./operand.js";
 import { DOUBLE, NUMBER } from "./parameters.js";
 import { call } from "./registry.js";
 

@@ -1,5 +1,13 @@
 import * as types from "../../../function/protocol/data-type.js";
-import { arrayOf, type DataType, type Field, mapOf, structOf, type TypeOfKind, typeName } from "../../../function/protocol/data-type.js";
+import {
+  arrayOf,
+  type DataType,
+  type Field,
+  mapOf,
+  structOf,
+  type TypeOfKind,
+  typeName,
+} from "../../../function/protocol/data-type.js";
 import { identifier, joinSql, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { sharedType, unify } from "../coercion.js";
 import { invalidArgument, invalidQuery } from "../refusals.js";
@@ -83,7 +91,8 @@ export const STRUCTURES = {
     takes: [ARRAY],
     returns: result("unknownMap", ([x]) => {
       const { item } = x!.type as TypeOfKind<"array">;
-      if (item.kind === "struct" && item.fields.length === 2) return checkedMapType(item.fields[0]!.type, item.fields[1]!.type);
+      if (item.kind === "struct" && item.fields.length === 2)
+        return checkedMapType(item.fields[0]!.type, item.fields[1]!.type);
       throw invalidQuery(`map_from_entries() needs an array of structs of two fields, but has a ${typeName(x!.type)}.`);
     }),
     nulls: "maybe",
@@ -156,14 +165,18 @@ export function checkedMapType(key: DataType, value: DataType): DataType {
 export function checkedStructType(fields: readonly Field[]): DataType {
   const names = fields.map(({ name }) => name.toLowerCase());
   const repeated = fields.find((_, i) => names.indexOf(names[i]!) < i);
-  if (repeated) throw invalidQuery(`A struct cannot have two fields called ${JSON.stringify(repeated.name)}. Rename one.`);
+  if (repeated)
+    throw invalidQuery(`A struct cannot have two fields called ${JSON.stringify(repeated.name)}. Rename one.`);
   if (names.includes("")) throw invalidQuery("Each field of a struct needs a name.");
   return structOf(fields);
 }
 
 /** Casts the keys of some maps to the type that they share. */
 export function withSharedKeys(maps: readonly TypedExpr[]): TypedExpr[] {
-  const key = sharedType(maps.map((map) => readSlot(newSlot("", mapType(map).key))), "A map's keys");
+  const key = sharedType(
+    maps.map((map) => readSlot(newSlot("", mapType(map).key))),
+    "A map's keys",
+  );
   return maps.map((map) => castTo(map, mapOf(key, mapType(map).value)));
 }
 

@@ -18,7 +18,10 @@ export function nullTreatmentAsFlag(call: ExprOf<"call">, defaults: readonly (nu
     if (ignoresNulls) return { ...plain, args: call.args.with(defaults.length + 1, literal(true)) };
     throw invalidQuery("RESPECT NULLS cannot follow a call whose last argument says whether to ignore them.");
   }
-  return { ...plain, args: [...call.args, ...defaults.slice(call.args.length - 1).map(literal), literal(ignoresNulls)] };
+  return {
+    ...plain,
+    args: [...call.args, ...defaults.slice(call.args.length - 1).map(literal), literal(ignoresNulls)],
+  };
 }
 
 export const nullTreatment = (ignoresNulls: Operand): Sql => (ignoresNulls.constant ? sql` IGNORE NULLS` : sql``);
