@@ -1,6 +1,7 @@
 import * as types from "../../function/protocol/data-type.js";
 import { type DataType, decimalOf, MAX_PRECISION, type TypeOfKind } from "../../function/protocol/data-type.js";
 import { FlashoverError } from "../../function/protocol/errors.js";
+import { spanOf } from "../../function/protocol/interval-text.js";
 import { countDigits, shortestText } from "../../function/protocol/sql-values/decimal.js";
 import { DOUBLE_DIGITS } from "../../function/protocol/text-values/parse-number.js";
 import type { Constant } from "./constant.js";
@@ -35,6 +36,10 @@ export function commonType(first: DataType, second: DataType): DataType | undefi
   if (types.sameType(a, b)) return a;
   if (a.kind === "string" || b.kind === "string") return typeForText(a.kind === "string" ? b : a);
   if (types.isNumeric(a) && types.isNumeric(b)) return commonNumber(a, b);
+  if (a.kind === "interval" && b.kind === "interval") {
+    const fields = a.fields && b.fields && spanOf([...a.fields, ...b.fields]);
+    return fields && types.intervalType(...fields);
+  }
   const [rankA, rankB] = [TIME_KINDS.indexOf(a.kind), TIME_KINDS.indexOf(b.kind)];
   if (rankA >= 0 && rankB >= 0) return rankA > rankB ? a : b;
   if (a.kind === "array" && b.kind === "array") {
@@ -74,6 +79,7 @@ function commonNumber(a: DataType, b: DataType): DataType {
 
 /** Beside a number it is Spark's bigint or double, unless that cannot tell all the number's values apart. */
 function typeForText(other: DataType): DataType | undefined {
+  if (other.kind === "interval" && other.fields) return undefined;
   if (other.kind === "integer") return other.bits === 128 ? other : commonNumber(other, types.BIGINT);
   if (other.kind !== "decimal") return types.isNested(other) ? undefined : other;
   return other.precision <= DOUBLE_DIGITS ? types.DOUBLE : decimalOf(MAX_PRECISION, other.scale);
@@ -225,6 +231,7 @@ function canCast(source: DataType, target: DataType, how: CastKind): boolean {
     const fits = (at: number, i: number): boolean => at < 0 || canCast(from.fields[at]!.type, to.fields[i]!.type, how);
     return sources?.every(fits) ?? false;
   }
+  if (from.kind === "interval" || to.kind === "interval") return canCastInterval(from, to, how);
   const areBoth = (test: (type: DataType) => boolean): boolean => test(from) && test(to);
   return (
     from.kind === to.kind ||
@@ -232,6 +239,13 @@ function canCast(source: DataType, target: DataType, how: CastKind): boolean {
     areBoth((type) => types.isNumeric(type) || types.isTimestamp(type)) ||
     areBoth((type) => TIME_KINDS.includes(type.kind))
   );
+}
+
+/** A number counts an interval's last field. Months and days do not convert. */
+function canCastInterval(from: DataType, to: DataType, how: CastKind): boolean {
+  const [interval, other] = from.kind === "interval" ? [from, to] : [to as TypeOfKind<"interval">, from];
+  if (other.kind === "interval") return commonType(from, to) !== undefined;
+  return how !== "implicit" && interval.fields !== undefined && (other.kind === "integer" || other.kind === "decimal");
 }
 
 /**

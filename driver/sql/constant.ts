@@ -21,7 +21,8 @@ export type Value =
 
 /**
  * A value in a form that cannot change, to be read by its type. A timestamp is its microseconds since 1970, a date its
- * days, bytes their hex digits, a struct the list of its fields, and a map a list of keys and a list of values.
+ * days, an interval the text of `spellParts`, bytes their hex digits,
+ * a struct the list of its fields, and a map a list of keys and a list of values.
  */
 export type Constant = null | boolean | number | bigint | string | readonly Constant[];
 

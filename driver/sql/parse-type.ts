@@ -1,6 +1,7 @@
 import * as types from "../../function/protocol/data-type.js";
 import type { DataType, Field } from "../../function/protocol/data-type.js";
 import { FlashoverError } from "../../function/protocol/errors.js";
+import { spanOf } from "../../function/protocol/interval-text.js";
 import { trustedSql } from "../../function/protocol/sql-text.js";
 import { listNames, nearestNames } from "./nearest-names.js";
 
@@ -153,7 +154,17 @@ class TypeParser {
       this.#fail(`"${word}" is not a type (nearest: ${listNames(nearest)})`);
     }
     if (type.kind === "string" && this.#next === "(") this.#bracketed(() => this.#number());
-    return type;
+    return type.kind === "interval" ? this.#interval() : type;
+  }
+
+  #interval(): DataType {
+    const field = (): types.IntervalField | undefined => types.INTERVAL_FIELDS.find((name) => this.#accept(name));
+    const first = field();
+    if (!first) return types.INTERVAL;
+    if (!this.#accept("to")) return types.intervalType(first);
+    const last = field() ?? this.#unexpected("a field of an interval");
+    if (first !== last && spanOf([first, last])?.[0] === first) return types.intervalType(first, last);
+    this.#fail(`there is no interval ${first} to ${last}`);
   }
 
   #duckDbType(word: string): DataType {

@@ -1,4 +1,4 @@
-import { type DataType, sameType, typeSql } from "../../function/protocol/data-type.js";
+import { type DataType, sameType, typeName } from "../../function/protocol/data-type.js";
 import type { Sql } from "../../function/protocol/sql-text.js";
 import type { Constant } from "./constant.js";
 import type { Direction, ExprOf, Frame } from "./expr.js";
@@ -199,13 +199,13 @@ function identityOf(expr: TypedExpr): unknown {
     case "slot":
       return expr.slot;
     case "constant":
-      return typeof expr.value === "object" && expr.value ? expr.value : `${typeSql(expr.type)} ${expr.value}`;
+      return typeof expr.value === "object" && expr.value ? expr.value : `${typeName(expr.type)} ${expr.value}`;
     case "call":
       return expr.fn.draws ? expr : expr.fn;
     case "udf":
       return expr.udf;
     case "cast":
-      return `${typeSql(expr.type)} ${expr.how}`;
+      return `${typeName(expr.type)} ${expr.how}`;
     case "text":
       return expr.sql;
     case "outer":

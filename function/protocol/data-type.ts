@@ -9,6 +9,8 @@ export type DataType =
   | { readonly kind: "integer"; readonly bits: 8 | 16 | 32 | 64 | 128; readonly isUnsigned?: boolean }
   | { readonly kind: "float"; readonly bits: 32 | 64 }
   | { readonly kind: "decimal"; readonly precision: number; readonly scale: number }
+  /** With `fields`, it is a number of months or a length of time. Without, it is a calendar interval, which has both. */
+  | { readonly kind: "interval"; readonly fields?: IntervalFields }
   | { readonly kind: "array"; readonly item: DataType; readonly fixedLength?: number }
   | { readonly kind: "map"; readonly key: DataType; readonly value: DataType }
   /** The fields of a tuple have no names. A union holds one of its fields at a time. */
@@ -16,7 +18,12 @@ export type DataType =
   /** Such as UUID or ENUM('a', 'b'). Where a function needs one of Spark's types, it is cast to `nearest`. */
   | { readonly kind: "duckdb"; readonly name: Sql; readonly nearest?: DataType };
 
-type SimpleKind = "null" | "boolean" | "string" | "binary" | "date" | "timestamp" | "timestamp_ntz" | "interval";
+type SimpleKind = "null" | "boolean" | "string" | "binary" | "date" | "timestamp" | "timestamp_ntz";
+
+export const INTERVAL_FIELDS = ["year", "month", "day", "hour", "minute", "second"] as const;
+export type IntervalField = (typeof INTERVAL_FIELDS)[number];
+/** The first and the last, as in DAY TO SECOND. */
+export type IntervalFields = readonly [IntervalField, IntervalField];
 
 export type TypeOfKind<Kind extends DataType["kind"]> = Extract<DataType, { kind: Kind }>;
 
@@ -44,6 +51,10 @@ export const DATE: DataType = freeze({ kind: "date" });
 export const TIMESTAMP: DataType = freeze({ kind: "timestamp" });
 export const TIMESTAMP_NTZ: DataType = freeze({ kind: "timestamp_ntz" });
 export const INTERVAL: DataType = freeze({ kind: "interval" });
+export const intervalType = (first: IntervalField, last = first): DataType =>
+  freeze({ kind: "interval", fields: freeze([first, last] as const) });
+export const YEAR_TO_MONTH = intervalType("year", "month");
+export const DAY_TO_SECOND = intervalType("day", "second");
 
 export const MAX_PRECISION = 38;
 
@@ -59,7 +70,7 @@ export const isTimestamp = ({ kind }: DataType): boolean => kind === "timestamp"
 export const isNested = ({ kind }: DataType): boolean => kind === "array" || kind === "map" || kind === "struct";
 
 export function sameType(a: DataType, b: DataType): boolean {
-  return a === b || (a.kind === b.kind && typeSql(a) === typeSql(b));
+  return a === b || (a.kind === b.kind && typeName(a) === typeName(b));
 }
 
 /** The same shape, with each type that is not nested replaced. They are visited in the order in which they are written. */
@@ -87,7 +98,6 @@ const DUCKDB_NAMES: Readonly<Record<SimpleKind, string>> = {
   date: "DATE",
   timestamp: "TIMESTAMPTZ",
   timestamp_ntz: "TIMESTAMP",
-  interval: "INTERVAL",
 };
 const SHOWN_NAMES = { ...DUCKDB_NAMES, null: "VOID", timestamp: "TIMESTAMP", timestamp_ntz: "TIMESTAMP_NTZ" };
 const INTEGER_NAMES = { 8: "TINYINT", 16: "SMALLINT", 32: "INTEGER", 64: "BIGINT", 128: "HUGEINT" };
@@ -97,7 +107,7 @@ export function typeSql(type: DataType): Sql {
   return spell(type, DUCKDB_NAMES);
 }
 
-/** The type as `df.schema()` and errors show it. It differs from DuckDB's in naming timestamps as Spark does. */
+/** The type as `df.schema()` and errors show it. It differs from DuckDB's in naming timestamps and intervals as Spark does. */
 export function typeName(type: DataType): string {
   return spell(type, SHOWN_NAMES);
 }
@@ -110,6 +120,10 @@ function spell(type: DataType, names: Readonly<Record<SimpleKind, string>>): Sql
       return type.bits === 32 ? sql`FLOAT` : sql`DOUBLE`;
     case "decimal":
       return sql`DECIMAL(${type.precision},${type.scale})`;
+    case "interval": {
+      const fields = names === SHOWN_NAMES && type.fields ? ` ${[...new Set(type.fields)].join(" to ")}` : "";
+      return trustedSql(`INTERVAL${fields.toUpperCase()}`);
+    }
     case "array":
       return sql`${spell(type.item, names)}[${type.fixedLength ?? sql``}]`;
     case "map":

@@ -1,11 +1,10 @@
 import * as types from "../../../function/protocol/data-type.js";
-import { type DataType, typeName } from "../../../function/protocol/data-type.js";
+import { typeName } from "../../../function/protocol/data-type.js";
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import {
   boundedDecimal,
   commonType,
   type Decimal,
-  isMoment,
   operandDecimal,
   sparkType,
   unify,
@@ -14,10 +13,10 @@ import {
 import { invalidQuery } from "../refusals.js";
 import { castTo, type TypedExpr } from "../typed-expr.js";
 import { addDecimals, decimalRemainder, divideDecimals, multiplyDecimals, wholeQuotient } from "./decimals.js";
-import { A_BIGINT, type Call, result, scalar, type SqlFunction } from "./define.js";
+import { A_BIGINT, result, scalar, type SqlFunction } from "./define.js";
 import { once, type Operand } from "./operand.js";
 import { ANY, asValue } from "./parameters.js";
-import { utcClock, utcInstant } from "./time-zones.js";
+import { involvesTime, timeArithmetic } from "./time-arithmetic.js";
 
 interface Arithmetic {
   readonly operator: Sql;
@@ -28,18 +27,7 @@ interface Arithmetic {
   readonly onIntegers?: (a: Operand, b: Operand) => Sql;
   /** Integers, too, are taken as doubles. */
   readonly isFractional?: boolean;
-  /** The result for each pair of kinds that are not both numbers. */
-  readonly withTime?: Readonly<Record<string, DataType>>;
 }
-
-const { DATE, INTERVAL, TIMESTAMP, TIMESTAMP_NTZ } = types;
-const SHIFTED = {
-  "date number": DATE,
-  "date interval": TIMESTAMP_NTZ,
-  "timestamp interval": TIMESTAMP,
-  "timestamp_ntz interval": TIMESTAMP_NTZ,
-  "interval interval": INTERVAL,
-};
 
 function sumType(a: Decimal, b: Decimal): Decimal {
   const scale = Math.max(a.scale, b.scale);
@@ -61,36 +49,22 @@ export const ARITHMETIC = {
     operator: sql`+`,
     decimalType: sumType,
     onDecimals: (a, b, type) => addDecimals(a, sql`+`, b, type),
-    withTime: {
-      ...SHIFTED,
-      ...Object.fromEntries(
-        Object.entries(SHIFTED).map(([kinds, type]) => [kinds.split(" ").reverse().join(" "), type]),
-      ),
-    },
   }),
   "-": arithmetic({
     operator: sql`-`,
     decimalType: sumType,
     onDecimals: (a, b, type) => addDecimals(a, sql`-`, b, type),
-    withTime: {
-      ...SHIFTED,
-      "date date": types.BIGINT,
-      "timestamp timestamp": INTERVAL,
-      "timestamp_ntz timestamp_ntz": INTERVAL,
-    },
   }),
   "*": arithmetic({
     operator: sql`*`,
     decimalType: (a, b) => boundedDecimal(a.precision + b.precision + 1, a.scale + b.scale),
     onDecimals: multiplyDecimals,
-    withTime: { "interval number": INTERVAL, "number interval": INTERVAL },
   }),
   "/": arithmetic({
     operator: sql`/`,
     decimalType: quotientType,
     onDecimals: divideDecimals,
     isFractional: true,
-    withTime: { "interval number": INTERVAL },
   }),
   "%": arithmetic({
     operator: sql`%`,
@@ -104,43 +78,39 @@ export const ARITHMETIC = {
     returns: A_BIGINT,
     repeats: true,
     unify: castForDiv,
+    expand: (args) => timeArithmetic("div", args),
     label: ([a, b]) => `(${a} div ${b})`,
     sql: ([a, b]) => (a.type.kind === "decimal" ? wholeQuotient(a, b) : sql`(${a} // ${b})`),
   }),
 };
 
 function arithmetic(rules: Arithmetic): SqlFunction {
-  const { operator, decimalType, onDecimals, onIntegers, withTime } = rules;
+  const { operator, decimalType, onDecimals, onIntegers } = rules;
   return scalar({
     name: operator,
     takes: [asValue(ANY), asValue(ANY)],
     unify: (args) => castOperands(args, rules),
+    expand: (args) => timeArithmetic(operator, args),
     returns: result("unknown", ([a, b]) => {
       const [x, y] = [a!.type, b!.type];
       if (x.kind === "decimal" && y.kind === "decimal") return decimalType(x, y);
-      const type = types.isNumeric(x) && types.isNumeric(y) ? x : withTime?.[`${kindOf(x)} ${kindOf(y)}`];
-      if (type) return type;
+      if (types.isNumeric(x) && types.isNumeric(y)) return x;
       throw invalidQuery(`There is no ${typeName(x)} ${operator} ${typeName(y)}. Cast one of them.`);
     }),
     label: ([a, b]) => `(${a} ${operator} ${b})`,
-    sql([a, b], call) {
-      const { type } = call;
+    sql([a, b], { type }) {
       if (type.kind === "decimal") return once([a, b], ([x, y]) => onDecimals(x, y, type));
       if (type.kind === "integer" && onIntegers) return onIntegers(a, b);
-      const hasInstant = [a, b].some((operand) => operand.type.kind === "timestamp");
-      return hasInstant ? once([a, b], ([x, y]) => onInstants(x, operator, y, call)) : sql`(${a} ${operator} ${b})`;
+      return sql`(${a} ${operator} ${b})`;
     },
   });
 }
 
-const kindOf = (type: DataType): string => (types.isNumeric(type) ? "number" : type.kind);
-
 function castOperands(args: readonly TypedExpr[], { isFractional }: Pick<Arithmetic, "isFractional">): TypedExpr[] {
-  if (args.every(({ type }) => isMoment(type))) return unify(args, "Arithmetic");
+  if (involvesTime(args)) return [...args];
   const known = args.map(({ type }) => sparkType(type));
   const operands = args.map((arg, i) => {
     const [own, other] = [known[i]!, known[1 - i]!];
-    if (other.kind === "date" && (own.kind === "integer" || own.kind === "null")) return castTo(arg, types.INT);
     if (own.kind === "null" && types.isNumeric(other)) return castTo(arg, other);
     // Text is a whole number beside one, and otherwise a double.
     if (own.kind === "string" && other.kind === "integer") return castTo(arg, commonType(own, other)!);
@@ -154,6 +124,7 @@ function castOperands(args: readonly TypedExpr[], { isFractional }: Pick<Arithme
 }
 
 function castForDiv(args: readonly TypedExpr[]): TypedExpr[] {
+  if (involvesTime(args)) return [...args];
   const wholeNulls = args.map((arg) => (arg.type.kind === "null" ? castTo(arg, types.BIGINT) : arg));
   const operands = castOperands(wholeNulls, {});
   if (operands.every(({ type }) => type.kind === "decimal")) return operands;
@@ -167,12 +138,4 @@ function castForDiv(args: readonly TypedExpr[]): TypedExpr[] {
 function integerRemainder(a: Operand, b: Operand): Sql {
   if (b.constant !== undefined && b.constant !== -1) return sql`(${a} % ${b})`;
   return once([b], ([divisor]) => sql`(${a} % CASE WHEN ${divisor} = -1 THEN 1 ELSE ${divisor} END)`);
-}
-
-/** Days and months are those of the context's zone, which is also DuckDB's. A difference is the time that has passed. */
-function onInstants(a: Operand, operator: Sql, b: Operand, { type, timeZone }: Call): Sql {
-  if (type.kind === "timestamp" && timeZone !== "UTC") return sql`(${a} ${operator} ${b})`;
-  const [x, y] = [a, b].map((operand) => (operand.type.kind === "timestamp" ? utcClock(operand.sql) : operand.sql));
-  const onClocks = sql`(${x!} ${operator} ${y!})`;
-  return type.kind === "timestamp" ? utcInstant(onClocks) : onClocks;
 }

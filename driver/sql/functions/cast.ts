@@ -4,15 +4,13 @@ import { sql, type Sql, stringLiteral } from "../../../function/protocol/sql-tex
 import { fieldSources, sparkType } from "../coercion.js";
 import type { CastKind } from "../typed-expr.js";
 import { eachEntry, eachItem, fieldsOf, once, type Operand, unlessNull } from "./operand.js";
+import { timeCast } from "./time-casts.js";
 import { clockAt, instantAt, utcClock } from "./time-zones.js";
 
 export interface CastOptions {
   readonly how: CastKind;
   readonly timeZone: string;
 }
-
-/** A time of day, and then Z, an offset or a zone's name. */
-const ENDS_IN_ZONE = stringLiteral(String.raw`:\d\d(\.\d+)?\s*([+-]\d|[A-Za-z])`);
 
 /** DuckDB's form of Spark's cast in ANSI mode. */
 export function castSql(from: Operand, to: DataType, options: CastOptions): Sql {
@@ -24,7 +22,7 @@ export function castSql(from: Operand, to: DataType, options: CastOptions): Sql 
   if (nearest !== from.type && to.kind !== "string")
     return castSql({ ...from, sql: convert(from, nearest), type: nearest }, to, options);
 
-  const special = specialCast(from.type, to, options, convert);
+  const special = timeCast(from.type, to, options) ?? specialCast(from.type, to, options, convert);
   return special ? once([from], ([value]) => special(value)) : convert(from);
 }
 
@@ -47,16 +45,14 @@ function specialCast(from: DataType, to: DataType, options: CastOptions, convert
   return undefined;
 }
 
-function fromText(to: DataType, { how, timeZone }: CastOptions, convert: Convert): Cast | undefined {
+function fromText(to: DataType, { how }: CastOptions, convert: Convert): Cast | undefined {
   if (to.kind === "binary") return (text) => sql`encode(${text})`;
   if (to.kind === "integer") return (text) => convert(requireDigits(text, String.raw`\d+`, "not a whole number"));
   if (to.kind === "decimal" && how === "implicit") {
     const digits = String.raw`\d*(\.\d{0,${to.scale}}0*)?`;
     return (text) => convert(requireDigits(text, digits, `not plain digits with at most ${to.scale} decimal places`));
   }
-  if (to.kind !== "timestamp" || timeZone === "UTC") return undefined;
-  return (text) => sql`(CASE WHEN regexp_matches(${text}, ${ENDS_IN_ZONE}) THEN ${convert(text)}
-    ELSE ${instantAt(convert(text, types.TIMESTAMP_NTZ), timeZone)} END)`;
+  return undefined;
 }
 
 /** Appends `reason` to text that is not a sign and then `digits`, so that a cast of it fails and says why. */
@@ -74,8 +70,6 @@ function toText(from: DataType, options: CastOptions, convert: Convert): Cast | 
   switch (from.kind) {
     case "float":
       return floatText;
-    case "timestamp":
-      return (x) => convert(clockAt(x.sql, options.timeZone));
     case "binary":
       return (x) => (options.how === "tryCast" ? sql`TRY(decode(${x}))` : sql`decode(${x})`);
     // Spark's spellings are [1, null], {a -> 1} and {1, x}.

@@ -4,8 +4,9 @@ import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { castTo, type TypedExpr } from "../typed-expr.js";
 import { ARITHMETIC } from "./arithmetic.js";
 import { AS_FIRST_NUMBER, type Call, type JsType, result, scalar, shorthand, type SqlFunction } from "./define.js";
-import { once, type Operand } from "./operand.js";
+import { nullOnError, once, type Operand } from "./operand.js";
 import { AMOUNT, ANY, orNumber, type Parameter } from "./parameters.js";
+import { ofInterval, tryTimeArithmetic } from "./time-arithmetic.js";
 
 // The functions that are arithmetic's operators under a name, and those that give null where the operator would fail.
 
@@ -17,7 +18,13 @@ const REMAINDER = ARITHMETIC["%"];
 
 export const NAMED_ARITHMETIC = {
   /** A number or an interval with the other sign. */
-  negative: scalar({ name: "negative", takes: [AMOUNT], returns: AS_FIRST_NUMBER, sql: ([x]) => sql`(- ${x})` }),
+  negative: scalar({
+    name: "negative",
+    takes: [AMOUNT],
+    returns: AS_FIRST_NUMBER,
+    expand: ([x]) => ofInterval("negative", x!),
+    sql: ([x]) => sql`(- ${x})`,
+  }),
 
   /** A number or an interval as it is. */
   positive: shorthand({
@@ -79,6 +86,7 @@ function orNull<const Js extends JsType>(
     returns: result(js, strict.returns.type),
     nulls: "maybe",
     unify: (args) => strict.unify!(args).map((operand, i) => tryingText(operand, args[i]!)),
+    expand: (args) => tryTimeArithmetic(operator, args),
     sql: ([a, b], call) => orNullSql(a, operator, b, call),
   });
 }
@@ -103,7 +111,5 @@ function orNullSql(a: Operand, operator: Operator, given: Operand, call: Call): 
       return sql`TRY_CAST(${strict(call.cast(a, wide), call.cast(b, wide))} AS ${typeSql(type)})`;
     }
   }
-  const side = (field: Sql, of: Operand): Operand => ({ sql: sql`"#sides"['${field}']`, type: of.type });
-  const tried = sql`TRY(CAST(${strict(side(sql`a`, a), side(sql`b`, b))} AS ${typeSql(type)}))`;
-  return sql`list_transform([{'a': ${a}, 'b': ${b}}], lambda "#sides": ${tried})[1]`;
+  return nullOnError([a, b], ([x, y]) => sql`CAST(${strict(x, y)} AS ${typeSql(type)})`);
 }

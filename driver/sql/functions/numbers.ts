@@ -3,6 +3,7 @@ import { invalidArgument } from "../refusals.js";
 import { A_BIGINT, A_DOUBLE, AS_FIRST_NUMBER, type OfColumn, scalar } from "./define.js";
 import type { Operand } from "./operand.js";
 import { AMOUNT, BIGINT, DOUBLE, INT, integer, optional, orNumber } from "./parameters.js";
+import { ofInterval, orAmount } from "./time-arithmetic.js";
 
 // Outside their domains DuckDB's functions fail, and Spark's give NaN, an infinity or null.
 
@@ -11,7 +12,13 @@ const INFINITY = sql`CAST('Infinity' AS DOUBLE)`;
 const ONE = sql`1e0`;
 const REAL = orNumber(DOUBLE);
 
-const signum = real("SIGNUM", (x) => sql`(CASE WHEN isnan(${x}) OR ${x} = 0 THEN ${x} ELSE sign(${x}) END)`);
+const signum = scalar({
+  name: "SIGNUM",
+  takes: [orAmount(DOUBLE)],
+  returns: A_DOUBLE,
+  repeats: true,
+  sql: ([x]) => sql`(CASE WHEN isnan(${x}) OR ${x} = 0 THEN ${x} ELSE sign(${x}) END)`,
+});
 
 const pow = scalar({
   name: "POWER",
@@ -28,7 +35,13 @@ const pow = scalar({
 
 export const NUMBERS = {
   /** A number or an interval without its sign. */
-  abs: scalar({ name: "abs", takes: [AMOUNT], returns: AS_FIRST_NUMBER, sql: ([x]) => sql`abs(${x})` }),
+  abs: scalar({
+    name: "abs",
+    takes: [AMOUNT],
+    returns: AS_FIRST_NUMBER,
+    expand: ([x]) => ofInterval("abs", x!),
+    sql: ([x]) => sql`abs(${x})`,
+  }),
   /** -1, 0 or 1, as a number is negative, zero or positive. */
   signum,
   sign: signum,
@@ -137,7 +150,7 @@ export const NUMBERS = {
   /** Takes a value, the two ends of a range and a number of equal buckets, and gives the value's bucket, counting from 1. */
   widthBucket: scalar({
     name: "width_bucket",
-    takes: [REAL, REAL, REAL, orNumber(BIGINT)],
+    takes: [orAmount(REAL), orAmount(REAL), orAmount(REAL), orNumber(BIGINT)],
     returns: A_BIGINT,
     nulls: "maybe",
     repeats: true,

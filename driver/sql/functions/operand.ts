@@ -48,6 +48,19 @@ export function once<const Values extends readonly Operand[]>(values: Values, bu
   );
 }
 
+/** Null where `build` fails. The values are computed outside it, so that an error in one of them still fails the query. */
+export function nullOnError<const Values extends readonly Operand[]>(
+  values: Values,
+  build: (values: Values) => Sql,
+): Sql {
+  const fields = values.flatMap((value, i) => (value.constant === undefined ? sql`'v${i}': ${value}` : []));
+  const inside = values.map((value, i) =>
+    value.constant === undefined ? { sql: sql`"#tried"['v${i}']`, type: value.type } : value,
+  );
+  const tried = sql`TRY(${build(inside as readonly Operand[] as Values)})`;
+  return fields.length === 0 ? tried : sql`list_transform([{${fields}}], lambda "#tried": ${tried})[1]`;
+}
+
 export const ITEM = sql`"#item"`;
 
 /** The list of what `map` makes of each item. */

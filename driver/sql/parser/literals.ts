@@ -2,6 +2,7 @@ import * as types from "../../../function/protocol/data-type.js";
 import type { DataType } from "../../../function/protocol/data-type.js";
 import type { Constant } from "../constant.js";
 import { type Expr, type ExprOf, frozen } from "../expr.js";
+import { isMomentText } from "../functions/time-casts.js";
 import { parseType } from "../parse-type.js";
 import { atPlace, invalidAt, type Place } from "../place.js";
 import { readInterval, skipIntervalFields } from "./intervals.js";
@@ -45,8 +46,10 @@ export function readLiteral(tokens: Tokens): Expr | undefined {
     return made(types.BINARY, digits.length % 2 === 0 ? digits : `0${digits}`, tokens.since(at));
   }
   if (!TYPED_STRINGS.has(key) || !tokens.accept(key)) return undefined;
-  const of = made(types.STRING, readString(tokens), tokens.since(at));
-  return frozen({ kind: "cast", of, type: parseType(key), orNull: false, at });
+  const [type, value] = [parseType(key), readString(tokens)];
+  if (key === "TIME") throw invalidAt(at, "Flashover has no TIME type. Use a timestamp.");
+  if (!isMomentText(value, type)) throw invalidAt(at, `'${value}' is not a valid ${key}.`);
+  return frozen({ kind: "cast", of: made(types.STRING, value, tokens.since(at)), type, orNull: false, at });
 }
 
 /** Strings that follow each other are one. */
