@@ -82,8 +82,11 @@ export function totalOf(x: Operand, sum: (value: Sql) => Sql): Sql {
   return intervalOf(sum(amountOf(x)), x.type);
 }
 
-/** As in Spark, it fails if the sum is too long for an interval. */
-export function meanInterval(x: Operand, type: DataType, aggregate: Call["aggregate"]): Sql {
-  const total = sql`CAST(${aggregate(sql`sum`, [amountOf(x)])} AS ${countsMonths(intervalFields(type)!) ? sql`INTEGER` : sql`BIGINT`})`;
-  return intervalOf(roundedQuotient(total, sql`nullif(${aggregate(sql`count`, [x])}, 0)`), type);
+/** The integer that holds every amount of a type with fields. */
+export const amountType = (type: DataType): Sql => (countsMonths(intervalFields(type)!) ? sql`INTEGER` : sql`BIGINT`);
+
+/** As in Spark, the sum must fit an interval too. `cast` is CAST or TRY_CAST. */
+export function meanInterval(x: Operand, aggregate: Call["aggregate"], cast: Sql): Sql {
+  const total = sql`${cast}(${aggregate(sql`sum`, [amountOf(x)])} AS ${amountType(x.type)})`;
+  return intervalOf(roundedQuotient(total, sql`nullif(${aggregate(sql`count`, [amountOf(x)])}, 0)`), x.type);
 }

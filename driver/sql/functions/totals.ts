@@ -3,6 +3,7 @@ import { type DataType, decimalOf, MAX_PRECISION, typeSql } from "../../../funct
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { divideDecimals, lastPlace } from "./decimals.js";
 import { aggregate, type Call, type OfColumn, result } from "./define.js";
+import { amountType, intervalFields, meanInterval, totalOf, widestLike } from "./interval-amounts.js";
 import type { Operand } from "./operand.js";
 import { AMOUNT } from "./parameters.js";
 
@@ -18,6 +19,7 @@ const average = (name: string): OfColumn<"number", "maybe"> =>
     takes: [AMOUNT],
     returns: A_MEAN,
     sql([x], { aggregate, type }) {
+      if (intervalFields(type)) return meanInterval(x, aggregate, sql`CAST`);
       if (type.kind !== "decimal") return aggregate(sql`avg`, [x]);
       const total = sql`CAST(${aggregate(sql`sum`, [x])} AS ${typeSql(totalType(x.type))})`;
       return decimalMean(x.type, total, aggregate(sql`count`, [x]));
@@ -33,7 +35,7 @@ export const TOTALS = {
     name: "sum",
     takes: [AMOUNT],
     returns: A_TOTAL,
-    sql: ([x], { aggregate }) => aggregate(sql`sum`, [x]),
+    sql: ([x], { aggregate }) => totalOf(x, (value) => aggregate(sql`sum`, [value])),
   }),
 
   /** The sum of a column's different values. */
@@ -42,7 +44,7 @@ export const TOTALS = {
     takes: [AMOUNT],
     returns: A_TOTAL,
     label: ([x]) => `sum(DISTINCT ${x})`,
-    sql: ([x], { aggregate }) => aggregate(sql`sum`, [x], { isDistinct: true }),
+    sql: ([x], { aggregate }) => totalOf(x, (value) => aggregate(sql`sum`, [value], { isDistinct: true })),
   }),
 
   /** Like `sum`, but null if the total is too large for its type. */
@@ -58,6 +60,7 @@ export const TOTALS = {
     takes: [AMOUNT],
     returns: A_MEAN,
     sql([x], call) {
+      if (intervalFields(call.type)) return meanInterval(x, call.aggregate, sql`TRY_CAST`);
       if (call.type.kind !== "decimal") return call.aggregate(sql`avg`, [x]);
       // TRY cannot have an aggregate inside it.
       const parts = sql`{'total': ${totalOrNull(x, call)}, 'rows': ${call.aggregate(sql`count`, [x])}}`;
@@ -75,6 +78,8 @@ function decimalMean(of: DataType, total: Sql, rows: Sql): Sql {
 
 function totalOrNull(x: Operand, { aggregate }: Call): Sql {
   const { type } = x;
+  if (type.kind === "interval")
+    return totalOf(x, (value) => sql`TRY_CAST(${aggregate(sql`sum`, [value])} AS ${amountType(type)})`);
   if (type.kind !== "decimal" || type.precision + SUM_DIGITS <= MAX_PRECISION)
     return sql`TRY_CAST(${aggregate(sql`sum`, [x])} AS ${typeSql(totalType(type))})`;
   // DuckDB's sum of decimals fails past 38 digits, so their digits are added as integers of any size.
@@ -91,6 +96,6 @@ function totalType(type: DataType): DataType {
 }
 
 function meanType(type: DataType): DataType {
-  if (type.kind !== "decimal") return type.kind === "interval" ? type : types.DOUBLE;
+  if (type.kind !== "decimal") return type.kind === "interval" ? widestLike(type) : types.DOUBLE;
   return decimalOf(Math.min(MAX_PRECISION, type.precision + 4), Math.min(MAX_PRECISION, type.scale + 4));
 }
