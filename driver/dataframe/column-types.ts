@@ -49,6 +49,7 @@ interface Rules<Parts, A = At<Parts, "0">, B = At<Parts, "1">> {
   list: A[];
   listOfPresent: Known<A, NonNullable<A>>[];
   textOrSame: Known<A, A extends readonly unknown[] | Uint8Array ? A : string>;
+  textOrBytes: A extends Uint8Array ? A : string;
   sequence: Known<A, HasDate<A> extends true ? Date : number>[];
   /** A date and a number of days make a date. */
   sum: Known<A, HasDate<A> extends true ? Date : number>;
@@ -203,6 +204,7 @@ interface Results<Args, T = Types<Args>, First = At<T, "0">> {
   listOfFirst: Rule<"listOfPresent", [First]>;
   listOfAny: Rule<"list", [Any<T>]>;
   textOrFirst: Rule<"textOrSame", [Rule<"present", [First]>]>;
+  textOrBytes: Rule<"textOrBytes", [Rule<"present", [First]>]>;
   numberOrList: At<Args, "1"> extends number ? number : number[];
   sequence: Rule<"sequence", [Any<T>]>;
   list: Rule<"list", [At<T, "1">]>;
@@ -220,6 +222,7 @@ interface Results<Args, T = Types<Args>, First = At<T, "0">> {
 interface NullResults<Args> {
   ifAny: NullIf<Any<Types<Args>>>;
   ifAll: Rule<"nullIfAll", Types<Args>>;
+  ifFirst: NullIf<At<Types<Args>, "0">>;
   maybe: null;
   never: never;
 }

@@ -89,8 +89,8 @@ type Operands<Takes extends readonly Parameter[]> = number extends Takes["length
       ...Operand[],
     ];
 
-/** When the result is null: if any argument is, only if all are, for other reasons too, or never. */
-export type Nulls = "ifAny" | "ifAll" | "maybe" | "never";
+/** When the result is null: if any argument is, only if all are, only if the first is, for other reasons too, or never. */
+export type Nulls = "ifAny" | "ifAll" | "ifFirst" | "maybe" | "never";
 
 /** What the result is to TypeScript. `dataframe/column-types.ts` gives each of these its meaning. */
 export type JsType =
@@ -108,6 +108,7 @@ export type JsType =
   | "listOfFirst"
   | "listOfAny"
   | "textOrFirst"
+  | "textOrBytes"
   | "numberOrList"
   | "sequence"
   | "list"

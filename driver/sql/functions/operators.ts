@@ -7,7 +7,7 @@ import { invalidQuery } from "../refusals.js";
 import { castTo, type TypedExpr } from "../typed-expr.js";
 import { A_BOOLEAN, result, scalar, type SqlFunction } from "./define.js";
 import { eachItem, fieldsOf, type Operand } from "./operand.js";
-import { ANY, asValue, BOOLEAN, rest, TEXT, text } from "./parameters.js";
+import { ANY, asValue, BOOLEAN, rest, text } from "./parameters.js";
 
 // What the methods of a Column call, apart from arithmetic.
 
@@ -49,15 +49,6 @@ function nullTest(test: Sql): SqlFunction {
   });
 }
 
-function textTest(name: string, build: (x: Operand, other: Operand) => Sql): SqlFunction {
-  return scalar({
-    name,
-    takes: [asValue(TEXT), asValue(TEXT)],
-    returns: A_BOOLEAN,
-    sql: ([x, other]) => build(x, other),
-  });
-}
-
 export const OPERATORS = {
   "=": comparison(sql`=`),
   "<=>": comparison(sql`IS NOT DISTINCT FROM`),
@@ -85,13 +76,6 @@ export const OPERATORS = {
     label: ([x, ...items]) => `(${x} IN (${items.join(", ")}))`,
     sql: ([x, ...items]) => (items.length === 0 ? sql`false` : sql`(${x} IN (${items}))`),
   }),
-
-  contains: textTest("contains", (x, part) => sql`contains(${x}, ${part})`),
-  startsWith: textTest("startswith", (x, prefix) => sql`starts_with(${x}, ${prefix})`),
-  endsWith: textTest("endswith", (x, suffix) => sql`ends_with(${x}, ${suffix})`),
-  like: textTest("like", (x, pattern) => sql`(${x} LIKE ${pattern} ESCAPE '\\')`),
-  ilike: textTest("ilike", (x, pattern) => sql`(${x} ILIKE ${pattern} ESCAPE '\\')`),
-  rlike: textTest("rlike", (x, pattern) => sql`regexp_matches(${x}, ${pattern})`),
 
   /** A condition and its value, then the next, and perhaps last the value for when none holds. */
   case: scalar({

@@ -45,7 +45,7 @@ export function accepting(expects: string, accepts: (type: DataType) => boolean,
 }
 
 export const ANY = column("a value", (arg) => arg);
-export const TEXT = castingTo(types.STRING);
+export const TEXT = column("text", (arg) => (types.isNested(arg.type) ? undefined : castTo(arg, types.STRING)));
 export const INT = castingTo(types.INT);
 export const BIGINT = castingTo(types.BIGINT);
 export const DOUBLE = castingTo(types.DOUBLE);

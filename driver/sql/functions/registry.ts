@@ -28,6 +28,8 @@ import { TEXTS } from "./strings.js";
 import { STRUCTURES } from "./structures.js";
 import { TOTALS } from "./totals.js";
 import { RANKINGS } from "./windows.js";
+import { PATTERNS } from "./patterns.js";
+import { SUBSTRINGS } from "./substrings.js";
 
 // Every function has one entry here, which gives Spark's meaning and DuckDB's form. Names and scopes are the
 // analyser's business, and whole queries the printer's.
@@ -48,6 +50,8 @@ export const FUNCTIONS = {
   ...NAMED_ARITHMETIC,
   ...SESSION,
   ...TEXTS,
+  ...SUBSTRINGS,
+  ...PATTERNS,
   ...DATES,
   ...ARRAYS,
   ...SEQUENCES,

@@ -1,30 +1,33 @@
 import * as types from "../../../function/protocol/data-type.js";
-import { joinSql, sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
+import { joinSql, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { sparkType, unify } from "../coercion.js";
-import { invalidArgument } from "../refusals.js";
-import { castTo, type TypedExpr } from "../typed-expr.js";
-import { A_STRING, AN_INT, result, scalar, type OfColumn } from "./define.js";
-import { ITEM, type Operand } from "./operand.js";
+import { invalidArgument, invalidQuery } from "../refusals.js";
+import { castTo, constant, type TypedExpr } from "../typed-expr.js";
+import { A_BOOLEAN, A_STRING, AN_INT, result, scalar, type OfColumn } from "./define.js";
+import { kernel, type Operand, unlessNull } from "./operand.js";
 import {
-  ANY,
   asValue,
+  BIGINT,
+  column,
   defaulted,
   INT,
   integer,
-  NUMBER,
+  optional,
   orNumber,
   rest,
   TEXT,
-  text,
   TEXT_OR_BYTES,
   type Parameter,
 } from "./parameters.js";
-
-const STRINGS_ARRAY = types.arrayOf(types.STRING);
-const STRINGS = result("strings", STRINGS_ARRAY);
-const GROUP = defaulted(integer(0), 1);
+import { allBytesOrAllText, atLeastZero, changeCase, constantText, isBytes, LIKE_FIRST } from "./text-operands.js";
 
 const isArray = ({ type }: TypedExpr): boolean => sparkType(type).kind === "array";
+
+const TEXT_OR_ARRAY = column("text or an array", (arg) => {
+  if (isArray(arg)) return castTo(arg, sparkType(arg.type));
+  return arg.type.kind === "null" ? arg : TEXT_OR_BYTES.coerce(arg);
+});
+const TEXT_OR_FIRST = result("textOrFirst", LIKE_FIRST.type);
 
 const ofText = (name: string, build: (x: Operand) => Sql): OfColumn<"string"> =>
   scalar({ name, takes: [TEXT], returns: A_STRING, sql: ([x]) => build(x) });
@@ -32,47 +35,124 @@ const ofText = (name: string, build: (x: Operand) => Sql): OfColumn<"string"> =>
 const hash = (name: Sql): OfColumn<"string"> =>
   scalar({ name, takes: [TEXT_OR_BYTES], returns: A_STRING, sql: ([x]) => sql`${name}(${x})` });
 
-const pad = (
-  name: Sql,
-): OfColumn<"string", "ifAny", [Parameter<"columnOrNumber", "one">, Parameter<"text", "defaulted">]> =>
+const inCase = (name: string, to: "upper" | "lower"): OfColumn<"string"> =>
+  scalar({ name, takes: [TEXT], returns: A_STRING, repeats: true, sql: ([x]) => changeCase(to, x) });
+
+const measure = (name: string, ofText: Sql, unitsPerByte = 1): OfColumn<"number"> =>
   scalar({
     name,
-    takes: [TEXT, orNumber(INT), defaulted(text(), " ")],
-    returns: A_STRING,
-    // DuckDB refuses to pad with nothing.
-    sql: ([x, width, padding]) =>
-      padding.constant === "" ? sql`left(${x}, greatest(${width}, 0))` : sql`${name}(${x}, ${width}, ${padding})`,
-  });
-
-/** Positions count characters from 1. Regular expressions are RE2's: no lookaround, and no back-references. */
-export const TEXTS = {
-  upper: ofText("upper", (x) => sql`upper(replace(${x}, 'ß', 'ss'))`),
-  lower: ofText("lower", (x) => sql`lower(${x})`),
-  trim: ofText("trim", (x) => sql`trim(${x}, ' ')`),
-  ltrim: ofText("ltrim", (x) => sql`ltrim(${x}, ' ')`),
-  rtrim: ofText("rtrim", (x) => sql`rtrim(${x}, ' ')`),
-  ascii: scalar({ name: "ascii", takes: [TEXT], returns: AN_INT, sql: ([x]) => sql`ascii(${x})` }),
-
-  /** Makes the first letter after each space a capital, and the rest small. */
-  initcap: ofText("initcap", (x) => {
-    const words = sql`list_transform(string_split(lower(${x}), ' '), lambda ${ITEM}: upper(${ITEM}[1]) || ${ITEM}[2:])`;
-    return sql`array_to_string(${words}, ' ')`;
-  }),
-
-  length: scalar({
-    name: "length",
     takes: [TEXT_OR_BYTES],
     returns: AN_INT,
-    sql: ([x]) => (x.type.kind === "binary" ? sql`octet_length(${x})` : sql`length(${x})`),
+    sql: ([x]) => (isBytes(x) ? sql`octet_length(${x}) * ${unitsPerByte}` : sql`${ofText}(${x})`),
+  });
+
+/** SQL names the characters first, and `F` last. */
+const trimmer = (name: Sql, side: string): OfColumn<"string", "ifAny", [Parameter<"column", "optional">]> =>
+  scalar({
+    name,
+    takes: [TEXT, optional(TEXT)],
+    returns: A_STRING,
+    fromSql: (call) => ({ ...call, args: call.args.toReversed() }),
+    label: ([x, characters]) => (characters === undefined ? `${name}(${x})` : `TRIM(${side} ${characters} FROM ${x})`),
+    sql: ([x, characters]) => sql`${name}(${x}, ${characters ?? sql`' '`})`,
+  });
+
+const padder = (
+  name: Sql,
+): OfColumn<"textOrBytes", "ifAny", [Parameter<"columnOrNumber", "one">, Parameter<"value", "optional">]> =>
+  scalar({
+    name,
+    takes: [TEXT_OR_BYTES, orNumber(INT), optional(asValue(TEXT_OR_BYTES))],
+    returns: LIKE_FIRST,
+    repeats: true,
+    label: ([x, width, padding = " "]) => `${name}(${x}, ${width}, ${padding})`,
+    unify([x, width, padding = isBytes(x!) ? constant("00", types.BINARY) : constant(" ", types.STRING)]) {
+      const [value, filler] = allBytesOrAllText([x!, padding]);
+      return [value!, width!, filler!];
+    },
+    sql([x, width, padding]) {
+      const pad = (text: Sql, count: Sql, filler: Sql): Sql => {
+        const padded = sql`${name}(${text}, ${count}, ${filler})`;
+        // DuckDB refuses to pad with nothing.
+        if (padding!.constant) return padded;
+        return sql`(CASE WHEN ${filler} = '' THEN left(${text}, ${count}) ELSE ${padded} END)`;
+      };
+      if (!isBytes(x)) return pad(x.sql, atLeastZero(width), padding!.sql);
+      return sql`from_hex(${pad(sql`hex(${x})`, sql`2 * ${atLeastZero(width)}`, sql`hex(${padding!})`)})`;
+    },
+  });
+
+const character = (name: string): OfColumn<"string"> =>
+  scalar({
+    name,
+    takes: [BIGINT],
+    returns: A_STRING,
+    repeats: true,
+    sql: ([code]) => sql`if(${code} < 0, '', chr(CAST(${code} & 255 AS INTEGER)))`,
+  });
+
+const MASK = column("a constant of one character, or null,", (arg) =>
+  arg.kind === "constant" && (arg.value === null || constantText(arg)?.length === 1) ? TEXT.coerce(arg) : undefined,
+);
+
+export const TEXTS = {
+  /** The text in capitals, by Unicode's rules for no language in particular: ß becomes SS. */
+  upper: inCase("upper", "upper"),
+  ucase: inCase("ucase", "upper"),
+  /** The text in small letters, by Unicode's rules for no language in particular. */
+  lower: inCase("lower", "lower"),
+  lcase: inCase("lcase", "lower"),
+  /** Makes the first letter of the text and each letter after a space a capital, and the rest small. */
+  initcap: ofText("initcap", (x) => kernel("initcap", x)),
+
+  /** Takes spaces, or else any of the given characters, off both ends of the text. In SQL the characters come first. */
+  trim: trimmer(sql`trim`, "BOTH"),
+  /** Takes spaces, or else any of the given characters, off the start of the text. In SQL the characters come first. */
+  ltrim: trimmer(sql`ltrim`, "LEADING"),
+  /** Takes spaces, or else any of the given characters, off the end of the text. In SQL the characters come first. */
+  rtrim: trimmer(sql`rtrim`, "TRAILING"),
+  /** Like `trim`, with the text first and the characters second in SQL too. */
+  btrim: scalar({
+    name: "btrim",
+    takes: [TEXT, optional(TEXT)],
+    returns: A_STRING,
+    sql: ([x, characters]) => sql`trim(${x}, ${characters ?? sql`' '`})`,
   }),
 
-  /** Of text, or of an array. */
+  /** Pads text or bytes on the left to a width, or cuts them to it. The padding is a space or a zero byte unless given. */
+  lpad: padder(sql`lpad`),
+  /** Pads text or bytes on the right to a width, or cuts them to it. The padding is a space or a zero byte unless given. */
+  rpad: padder(sql`rpad`),
+
+  /** The number of characters in text, or of bytes in bytes. */
+  length: measure("length", sql`length`),
+  len: measure("len", sql`length`),
+  charLength: measure("char_length", sql`length`),
+  characterLength: measure("character_length", sql`length`),
+  /** The number of bytes, which for text are those of UTF-8. */
+  octetLength: measure("octet_length", sql`strlen`),
+  /** The number of bits, which for text are those of UTF-8. */
+  bitLength: measure("bit_length", sql`bit_length`, 8),
+
+  /** The code point of the first character, or 0 for empty text. */
+  ascii: scalar({ name: "ascii", takes: [TEXT], returns: AN_INT, sql: ([x]) => sql`ascii(${x})` }),
+  /** The character whose code is the number modulo 256, or empty text for a negative number. */
+  char: character("char"),
+  chr: character("chr"),
+
+  /** The characters of text, or the items of an array, from last to first. */
   reverse: scalar({
     name: "reverse",
-    takes: [ANY],
-    returns: result("textOrFirst", ([x]) => x!.type),
-    unify: ([x]) => [castTo(x!, isArray(x!) ? sparkType(x!.type) : types.STRING)],
-    sql: ([x]) => (x.type.kind === "array" ? sql`list_reverse(${x})` : sql`reverse(${x})`),
+    takes: [TEXT_OR_ARRAY],
+    returns: TEXT_OR_FIRST,
+    repeats: true,
+    unify: ([x]) => [isArray(x!) ? x! : castTo(x!, types.STRING)],
+    sql([x]) {
+      if (x.type.kind === "array") return sql`list_reverse(${x})`;
+      // DuckDB would keep an accent after its letter.
+      const byCodePoint = sql`array_to_string(list_reverse(string_split(${x}, '')), '')`;
+      return sql`if(strlen(${x}) = length(${x}), reverse(${x}), ${byCodePoint})`;
+    },
   }),
 
   md5: hash(sql`md5`),
@@ -93,12 +173,9 @@ export const TEXTS = {
   /** Joins strings, arrays or bytes. It is null if any of them is. */
   concat: scalar({
     name: "concat",
-    takes: [rest(ANY)],
-    returns: result("textOrFirst", ([first]) => first?.type ?? types.STRING),
-    unify(args) {
-      if (args.some(isArray)) return unify(args, "concat()");
-      return args.every(({ type }) => type.kind === "binary") ? args : args.map((arg) => castTo(arg, types.STRING));
-    },
+    takes: [rest(TEXT_OR_ARRAY)],
+    returns: TEXT_OR_FIRST,
+    unify: (args) => (args.some(isArray) ? unify(args, "concat()") : allBytesOrAllText(args)),
     sql: (args) =>
       args.length === 0
         ? sql`''`
@@ -108,42 +185,31 @@ export const TEXTS = {
           )})`,
   }),
 
-  /** Joins strings and arrays of strings with the separator that comes first, skipping nulls. */
+  /** Joins strings and arrays of strings with the separator that comes first, skipping nulls. A null separator gives null. */
   concatWs: scalar({
     name: "concat_ws",
-    takes: [text(), rest(ANY)],
+    takes: [asValue(TEXT), rest(TEXT_OR_ARRAY)],
     returns: A_STRING,
-    nulls: "never",
-    unify: (args) => args.map((arg) => castTo(arg, isArray(arg) ? STRINGS_ARRAY : types.STRING)),
-    sql: ([separator, ...parts]) => (parts.length === 0 ? sql`''` : sql`concat_ws(${separator}, ${parts})`),
+    nulls: "ifFirst",
+    unify: (args) => args.map((arg) => castTo(arg, isArray(arg) ? types.arrayOf(types.STRING) : types.STRING)),
+    sql: ([separator, ...parts]) => sql`concat_ws(${separator}, ${parts.length === 0 ? sql`''` : parts})`,
   }),
 
-  /** Takes a position and a length. A negative position counts from the end. */
-  substring: scalar({
-    name: "substring",
-    takes: [TEXT, orNumber(INT), orNumber(INT)],
-    returns: A_STRING,
+  /** Takes a position, counting from 1, and gives that one of the texts or bytes after it. It fails if there is none. */
+  elt: scalar({
+    name: "elt",
+    takes: [orNumber(INT), TEXT_OR_BYTES, rest(TEXT_OR_BYTES)],
+    returns: result("unknown", (args) => args[1]!.type),
     repeats: true,
-    sql: ([x, from, count]) =>
-      sql`substring(${x}, CASE WHEN ${from} = 0 THEN 1 ELSE ${from} END, CASE WHEN ${count} < 0 THEN 0 ELSE ${count} END)`,
-  }),
-
-  /** What comes before the nth delimiter, or after it, counting from the end, if n is negative. */
-  substringIndex: scalar({
-    name: "substring_index",
-    takes: [TEXT, text(), integer()],
-    returns: A_STRING,
-    sql([x, delimiter, count]) {
-      if (count.constant === 0 || delimiter.constant === "") return sql`left(${x}, 0)`;
-      const range = Number(count.constant) > 0 ? sql`1:${count}` : sql`${count}:`;
-      return sql`array_to_string(string_split(${x}, ${delimiter})[${range}], ${delimiter})`;
+    unify: ([position, ...values]) => [position!, ...allBytesOrAllText(values)],
+    sql([position, ...values]) {
+      const choices = values.map((value, i) => sql`WHEN ${i + 1} THEN ${value}`);
+      const refusal = sql`error('elt() has no value ' || ${position} || '. They count from 1 to ${values.length}.')`;
+      return unlessNull([position], sql`CASE ${position} ${joinSql(choices, sql` `)} ELSE ${refusal} END`);
     },
   }),
 
-  /** Pads to a width, or cuts to it. */
-  lpad: pad(sql`lpad`),
-  rpad: pad(sql`rpad`),
-
+  /** The text, a number of times over. */
   repeat: scalar({
     name: "repeat",
     takes: [TEXT, orNumber(INT)],
@@ -151,10 +217,10 @@ export const TEXTS = {
     sql: (args) => sql`repeat(${args})`,
   }),
 
-  /** Where some text first occurs, or 0. */
-  instr: scalar({ name: "instr", takes: [TEXT, asValue(TEXT)], returns: AN_INT, sql: (args) => sql`instr(${args})` }),
+  /** This many spaces. */
+  space: scalar({ name: "space", takes: [orNumber(INT)], returns: A_STRING, sql: ([n]) => sql`repeat(' ', ${n})` }),
 
-  /** Replaces each occurrence of plain text. */
+  /** In the text, replaces each occurrence of some plain text with a third, or with nothing. */
   replace: scalar({
     name: "replace",
     takes: [TEXT, asValue(TEXT), defaulted(asValue(TEXT), "")],
@@ -162,68 +228,64 @@ export const TEXTS = {
     sql: (args) => sql`replace(${args})`,
   }),
 
-  /** Replaces each character of the second argument with the one at its place in the third, or with nothing. */
+  /** In the text, replaces each character of the second argument with the one at its place in the third, or with nothing. */
   translate: scalar({
     name: "translate",
-    takes: [TEXT, text(), text()],
+    takes: [TEXT, asValue(TEXT), asValue(TEXT)],
     returns: A_STRING,
-    sql: (args) => sql`translate(${args})`,
+    sql: (args) => kernel("translate", ...args),
   }),
 
-  /** Splits at each match of a regular expression. */
-  split: scalar({
-    name: "split",
+  /** Hides text behind one character each for capitals (X), small letters (x), digits (n) and the rest. Null keeps a class. */
+  mask: scalar({
+    name: "mask",
+    takes: [
+      column("text", (arg) => (["string", "null"].includes(arg.type.kind) ? TEXT.coerce(arg) : undefined)),
+      defaulted(asValue(MASK), "X"),
+      defaulted(asValue(MASK), "x"),
+      defaulted(asValue(MASK), "n"),
+      defaulted(asValue(MASK), null),
+    ],
+    returns: A_STRING,
+    nulls: "ifFirst",
+    sql: (args) => kernel("mask", ...args),
+  }),
+
+  /** The text in single quotes, with a backslash before each one inside it. */
+  quote: ofText("quote", (x) => sql`('''' || replace(${x}, '''', '\\''') || '''')`),
+
+  /** The Soundex code of a name, such as R163. Text that does not start with a letter from A to Z stays as it is. */
+  soundex: ofText("soundex", (x) => kernel("soundex", x)),
+
+  /** How many characters must be added, dropped or changed to make one text the other, or -1 if over a given limit. */
+  levenshtein: scalar({
+    name: "levenshtein",
+    takes: [TEXT, TEXT, optional(orNumber(INT))],
+    returns: AN_INT,
+    sql: (args) => kernel("levenshtein", ...args.filter((arg) => arg !== undefined)),
+  }),
+
+  /** Whether the text is digits that pass the Luhn check, as card numbers do. */
+  luhnCheck: scalar({ name: "luhn_check", takes: [TEXT], returns: A_BOOLEAN, sql: ([x]) => kernel("luhnCheck", x) }),
+
+  /** The text under the named collation. UTF8_BINARY, which compares code points, is the only one here. */
+  collate: scalar({
+    name: "collate",
     takes: [TEXT, asValue(TEXT)],
-    returns: STRINGS,
-    label: (args) => `split(${args.join(", ")}, -1)`,
-    sql: (args) => sql`regexp_split_to_array(${args})`,
-  }),
-
-  /** A group of the first match, by default group 1, or else the empty string. */
-  regexpExtract: scalar({
-    name: "regexp_extract",
-    takes: [TEXT, asValue(TEXT), GROUP],
     returns: A_STRING,
-    sql: (args) => sql`regexp_extract(${args})`,
-  }),
-
-  regexpExtractAll: scalar({
-    name: "regexp_extract_all",
-    takes: [TEXT, asValue(TEXT), GROUP],
-    returns: STRINGS,
-    sql: (args) => sql`list_transform(regexp_extract_all(${args}), lambda ${ITEM}: coalesce(${ITEM}, ''))`,
-  }),
-
-  /** Replaces every match. In the replacement, `$1` is a group, and a backslash makes the next character plain. */
-  regexpReplace: scalar({
-    name: "regexp_replace",
-    takes: [TEXT, asValue(TEXT), text()],
-    returns: A_STRING,
-    label: (args) => `regexp_replace(${args.join(", ")}, 1)`,
-    sql([x, pattern, replacement]) {
-      const rewrite = (replacement.constant as string).replace(/\\(.)|\$(\d)/gs, (_, plain?: string, group?: string) =>
-        plain === undefined ? `\\${group}` : plain.replace("\\", "\\\\"),
-      );
-      return sql`regexp_replace(${x}, ${pattern}, ${stringLiteral(rewrite)}, 'g')`;
+    unify(args) {
+      if (/^(system\.builtin\.)?utf8_binary$/i.test(constantText(args[1]) ?? "")) return args;
+      throw invalidQuery("Flashover has only the collation UTF8_BINARY. Use lower().");
     },
+    sql: ([x]) => x.sql,
   }),
 
-  /** Such as 12,345.60, with this many decimal places. */
-  formatNumber: scalar({
-    name: "format_number",
-    takes: [NUMBER, integer(0)],
+  /** The name of the text's collation, which is always SYSTEM.BUILTIN.UTF8_BINARY here. */
+  collation: scalar({
+    name: "collation",
+    takes: [TEXT],
     returns: A_STRING,
-    repeats: true,
-    sql: ([x, places]) => sql`(if(${x} < 0, '-', '') || ${groupedDigits(x, Number(places.constant))})`,
+    nulls: "never",
+    sql: () => sql`'SYSTEM.BUILTIN.UTF8_BINARY'`,
   }),
 };
-
-/** A double would drop the last digits of an exact number, so its whole part and its fraction are printed apart. */
-function groupedDigits(x: Operand, places: number): Sql {
-  if (x.type.kind === "float") return sql`format('{:,.${places}f}', CAST(abs(${x}) AS DOUBLE))`;
-  const size = x.type.kind === "decimal" ? sql`round_even(abs(${x}), ${places})` : sql`abs(${x})`;
-  const whole = sql`format('{:,}', CAST(trunc(${size}) AS HUGEINT))`;
-  return places === 0
-    ? whole
-    : sql`${whole} || '.' || rpad(split_part(CAST(${size} AS VARCHAR), '.', 2), ${places}, '0')`;
-}

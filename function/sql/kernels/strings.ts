@@ -1,1 +1,128 @@
-export const STRING_KERNELS = {};
+import { BOOLEAN, INT, STRING } from "../../protocol/data-type.js";
+import { defineKernel } from "./kernel.js";
+import { PATTERN_KERNELS } from "./patterns.js";
+import { remember } from "./remember.js";
+
+/** The form of a small letter that starts a word, which is not always its capital: ß gives Ss, and ǆ gives ǅ. */
+function titleCase(letter: string): string {
+  if (letter < "\x80") return letter.toUpperCase();
+  const digraph = "ǆǉǌǳ".indexOf(letter);
+  if (digraph >= 0) return "ǅǈǋǲ"[digraph]!;
+  if (/\p{Script=Georgian}/u.test(letter) && !/\p{Changes_When_Titlecased}/u.test(letter)) return letter;
+  const decomposed = letter.normalize("NFD");
+  if (decomposed.length > 1 && decomposed.endsWith("\u0345")) {
+    // An iota that is written beneath a Greek letter stays there.
+    const capital = `${letter.toUpperCase().slice(0, -1)}\u0345`;
+    return capital.normalize("NFC").length === 1 ? capital.normalize("NFC") : capital;
+  }
+  return letter.toUpperCase().replace(/(?<=\p{Lu}).+/u, (rest) => rest.toLowerCase());
+}
+
+function initcap(text: string): string {
+  return text.toLowerCase().replace(/(?<=^| )[^ ]/gu, titleCase);
+}
+
+/** Delimiters may overlap: "aaa" has "aa" twice. */
+function substringIndex(text: string, delimiter: string, count: number): string {
+  if (delimiter === "" || count === 0) return "";
+  let at = count > 0 ? -1 : text.length;
+  for (let found = 0; found < Math.abs(count); found++) {
+    at = count > 0 ? text.indexOf(delimiter, at + 1) : at === 0 ? -1 : text.lastIndexOf(delimiter, at - 1);
+    if (at < 0) return text;
+  }
+  return count > 0 ? text.slice(0, at) : text.slice(at + delimiter.length);
+}
+
+const translator = remember((from) => {
+  const sources = [...from];
+  const anySource = new RegExp(`[${sources.map((it) => `\\u{${it.codePointAt(0)!.toString(16)}}`).join("")}]`, "gu");
+  return remember((to) => {
+    const targets = [...to].map((target) => (target === "\0" ? "" : target));
+    const table = new Map(sources.map((source, i) => [source, targets[i] ?? ""] as const).reverse());
+    return (text: string): string => text.replace(anySource, (source) => table.get(source)!);
+  });
+});
+
+function codePointsOf(text: string): number[] {
+  const codes: number[] = [];
+  for (let i = 0; i < text.length; i += codes.at(-1)! > 0xffff ? 2 : 1) codes.push(text.codePointAt(i)!);
+  return codes;
+}
+
+function levenshtein(first: string, second: string, limit = Infinity): number {
+  const [a, b] = [codePointsOf(first), codePointsOf(second)];
+  // The distance from what has been read of `a` to each start of `b`.
+  const distances = [0];
+  for (let j = 1; j <= b.length; j++) distances.push(j);
+  for (let i = 0; i < a.length; i++) {
+    let diagonal = distances[0]!++;
+    for (let j = 0; j < b.length; j++) {
+      const above = distances[j + 1]!;
+      distances[j + 1] = Math.min(above + 1, distances[j]! + 1, diagonal + (a[i] === b[j] ? 0 : 1));
+      diagonal = above;
+    }
+  }
+  return distances[b.length]! > limit ? -1 : distances[b.length]!;
+}
+
+/** For A to Z. A vowel, which is 0, parts two consonants of one code. H and W do not. */
+const SOUNDEX_CODES = "0123012-02245501262301-202";
+
+function soundex(text: string): string {
+  const codeAt = (i: number): string => SOUNDEX_CODES[(text.charCodeAt(i) | 32) - 97] ?? "0";
+  if (!/^[a-zA-Z]/.test(text)) return text;
+  let result = text[0]!.toUpperCase();
+  let previous = codeAt(0);
+  for (let i = 1; i < text.length && result.length < 4; i++) {
+    const code = codeAt(i);
+    if (code === "-") continue;
+    if (code !== "0" && code !== previous) result += code;
+    previous = code;
+  }
+  return result.padEnd(4, "0");
+}
+
+/** The value of a digit of any script. Unicode keeps each script's ten together. */
+function digitValue(code: number): number {
+  if (code < 128) return code - 48;
+  let zero = code;
+  while (/\p{Nd}/u.test(String.fromCharCode(zero - 1))) zero--;
+  return (code - zero) % 10;
+}
+
+function passesLuhnCheck(text: string): boolean {
+  if (!/^(?:(?=[^\u{10000}-\u{10ffff}])\p{Nd})+$/u.test(text)) return false;
+  let sum = 0;
+  for (let i = 0; i < text.length; i++) {
+    const value = digitValue(text.charCodeAt(text.length - 1 - i)) * (1 + (i % 2));
+    sum += value > 9 ? value - 9 : value;
+  }
+  return sum % 10 === 0;
+}
+
+/** 0 for a capital, 1 for a small letter, 2 for a digit, and 3 for anything else. */
+function maskClass(unit: string): number {
+  if (unit >= "\x80") return [/\p{Lu}/u, /\p{Ll}/u, /\p{Nd}/u, /./s].findIndex((kind) => kind.test(unit));
+  return unit >= "a" && unit <= "z" ? 1 : unit >= "A" && unit <= "Z" ? 0 : unit >= "0" && unit <= "9" ? 2 : 3;
+}
+
+/** Like Spark, this takes a character such as an emoji for two of the last class. */
+function mask(text: string | null, ...masks: (string | null)[]): string | null {
+  if (text === null) return null;
+  let masked = "";
+  for (let i = 0; i < text.length; i++) masked += masks[maskClass(text[i]!)] ?? text[i];
+  return masked;
+}
+
+export const STRING_KERNELS = {
+  ...PATTERN_KERNELS,
+  upper: defineKernel(STRING, (text: string) => text.toUpperCase()),
+  lower: defineKernel(STRING, (text: string) => text.toLowerCase()),
+  initcap: defineKernel(STRING, initcap),
+  substringIndex: defineKernel(STRING, substringIndex),
+  translate: defineKernel(STRING, (text: string, from: string, to: string) => translator(from)(to)(text)),
+  levenshtein: defineKernel(INT, levenshtein),
+  soundex: defineKernel(STRING, soundex),
+  luhnCheck: defineKernel(BOOLEAN, passesLuhnCheck),
+  mask: defineKernel(STRING, mask, { seesNulls: true }),
+};
