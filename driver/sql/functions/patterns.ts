@@ -5,6 +5,7 @@ import {
   parseReplacement,
   translateRegex,
 } from "../../../function/protocol/text-patterns/translate-regex.js";
+import { checkInteger } from "../refusals.js";
 import { A_BOOLEAN, A_STRING, AN_INT, type OfColumn, type OfTwoColumns, scalar } from "./define.js";
 import { ITEM, kernel, type Operand, unlessNull } from "./operand.js";
 import { asValue, column, defaulted, INT, integer, optional, orNumber, type Parameter, TEXT } from "./parameters.js";
@@ -37,6 +38,10 @@ const PATTERN: typeof TEXT = {
   check: (_call, pattern) => void (typeof pattern === "string" && readEarly(() => translateRegex(pattern))),
 };
 const GROUP = defaulted(orNumber(INT), 1);
+const START = defaulted(
+  { ...integer(), check: (call, at) => void (at === null || checkInteger(call, at as number, 1)) },
+  1,
+);
 
 /** DuckDB can name no later group. */
 const LAST_RE2_GROUP = 9;
@@ -162,7 +167,7 @@ export const PATTERNS = {
    */
   regexpReplace: scalar({
     name: "regexp_replace",
-    takes: [TEXT, asValue(PATTERN), asValue(TEXT), defaulted(integer(1), 1)],
+    takes: [TEXT, asValue(PATTERN), asValue(TEXT), START],
     returns: A_STRING,
     repeats: true,
     sql: ([x, pattern, replacement, from]) =>

@@ -30,6 +30,9 @@ import { TOTALS } from "./totals.js";
 import { RANKINGS } from "./windows.js";
 import { PATTERNS } from "./patterns.js";
 import { SUBSTRINGS } from "./substrings.js";
+import { TEXT_FORMATS } from "./text-formats.js";
+import { ENCODINGS } from "./encodings.js";
+import { URLS } from "./urls.js";
 
 // Every function has one entry here, which gives Spark's meaning and DuckDB's form. Names and scopes are the
 // analyser's business, and whole queries the printer's.
@@ -52,6 +55,9 @@ export const FUNCTIONS = {
   ...TEXTS,
   ...SUBSTRINGS,
   ...PATTERNS,
+  ...TEXT_FORMATS,
+  ...ENCODINGS,
+  ...URLS,
   ...DATES,
   ...ARRAYS,
   ...SEQUENCES,

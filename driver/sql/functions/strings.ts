@@ -268,6 +268,14 @@ export const TEXTS = {
   /** Whether the text is digits that pass the Luhn check, as card numbers do. */
   luhnCheck: scalar({ name: "luhn_check", takes: [TEXT], returns: A_BOOLEAN, sql: ([x]) => kernel("luhnCheck", x) }),
 
+  /** The text as an array of sentences, each an array of words. A language and a country may follow; Thai is refused. */
+  sentences: scalar({
+    name: "sentences",
+    takes: [TEXT, defaulted(asValue(TEXT), ""), defaulted(asValue(TEXT), "")],
+    returns: result("unknown", types.arrayOf(types.arrayOf(types.STRING))),
+    sql: ([x, language]) => kernel("sentences", x, language),
+  }),
+
   /** The text under the named collation. UTF8_BINARY, which compares code points, is the only one here. */
   collate: scalar({
     name: "collate",

@@ -4,8 +4,8 @@ import { sql, type Sql, stringLiteral } from "../../../function/protocol/sql-tex
 import { invalidQuery } from "../refusals.js";
 import { castTo, type TypedExpr } from "../typed-expr.js";
 import { result } from "./define.js";
-import { kernel, type Operand } from "./operand.js";
-import { column } from "./parameters.js";
+import { kernel, type Operand, unlessNull } from "./operand.js";
+import { asValue, column } from "./parameters.js";
 
 // What the functions of text share.
 
@@ -53,3 +53,18 @@ export function readEarly<T>(read: () => T): T {
 
 export const constantText = (expr: TypedExpr | undefined): string | undefined =>
   expr?.kind === "constant" && expr.type.kind === "string" && expr.value !== null ? (expr.value as string) : undefined;
+
+/** What a reader made of some text. Where it made nothing, the query fails, saying that the text is not `wanted`. */
+export function orRefusal(read: Sql, text: Operand, wanted: string): Sql {
+  const refusal = sql`error('''' || ${text} || ${stringLiteral(`' is not ${wanted}`)})`;
+  return sql`coalesce(${read}, ${unlessNull([text], refusal)})`;
+}
+
+/** A format that must be written out. Unlike with `text()`, it may be null. */
+export const FORMAT = asValue(
+  column("a constant", (arg) =>
+    (arg.kind === "constant" && arg.value === null) || constantText(arg) !== undefined
+      ? castTo(arg, types.STRING)
+      : undefined,
+  ),
+);

@@ -44,7 +44,8 @@ export function extractGroup(text: string, pattern: string, group: number): stri
 }
 
 /** `position` counts from 1, and in UTF-16 units, as Spark does here. */
-function replace(whole: string, pattern: string, replacement: string, position: number): string {
+function replace(whole: string, pattern: string, replacement: string, from: number | bigint): string {
+  const position = Number(from);
   if (position > 1 && position > whole.length) return whole;
   const start = position - ((whole.codePointAt(position - 2) ?? 0) > 0xffff ? 0 : 1);
   const [text, regex] = [whole.slice(start), compile(pattern)];

@@ -1,7 +1,16 @@
-import { BOOLEAN, INT, STRING } from "../../protocol/data-type.js";
+import { isUtf8 } from "node:buffer";
+import { arrayOf, BINARY, BOOLEAN, INT, STRING } from "../../protocol/data-type.js";
+import { aesDecrypt, aesEncrypt, tryAesDecrypt } from "./aes.js";
+import { formatNumber } from "./decimal-format.js";
+import { withAsciiDigits } from "./digits.js";
+import { decodeText, encodeText, fromBase64, repairUtf8 } from "./encodings.js";
+import { formatString } from "./format-string.js";
 import { defineKernel } from "./kernel.js";
+import { printByTemplate, readByTemplate } from "./number-templates.js";
 import { PATTERN_KERNELS } from "./patterns.js";
 import { remember } from "./remember.js";
+import { sentences } from "./sentences.js";
+import { decodeUrl, parseUrl } from "./urls.js";
 
 /** The form of a small letter that starts a word, which is not always its capital: ß gives Ss, and ǆ gives ǅ. */
 function titleCase(letter: string): string {
@@ -82,19 +91,12 @@ function soundex(text: string): string {
   return result.padEnd(4, "0");
 }
 
-/** The value of a digit of any script. Unicode keeps each script's ten together. */
-function digitValue(code: number): number {
-  if (code < 128) return code - 48;
-  let zero = code;
-  while (/\p{Nd}/u.test(String.fromCharCode(zero - 1))) zero--;
-  return (code - zero) % 10;
-}
-
 function passesLuhnCheck(text: string): boolean {
-  if (!/^(?:(?=[^\u{10000}-\u{10ffff}])\p{Nd})+$/u.test(text)) return false;
+  const digits = withAsciiDigits(text);
+  if (!/^\d+$/.test(digits)) return false;
   let sum = 0;
-  for (let i = 0; i < text.length; i++) {
-    const value = digitValue(text.charCodeAt(text.length - 1 - i)) * (1 + (i % 2));
+  for (let i = 0; i < digits.length; i++) {
+    const value = Number(digits[digits.length - 1 - i]) * (1 + (i % 2));
     sum += value > 9 ? value - 9 : value;
   }
   return sum % 10 === 0;
@@ -125,4 +127,19 @@ export const STRING_KERNELS = {
   soundex: defineKernel(STRING, soundex),
   luhnCheck: defineKernel(BOOLEAN, passesLuhnCheck),
   mask: defineKernel(STRING, mask, { seesNulls: true }),
+  sentences: defineKernel(arrayOf(arrayOf(STRING)), sentences, { seesNulls: true }),
+  formatNumber: defineKernel(STRING, formatNumber),
+  formatString: defineKernel(STRING, formatString, { seesNulls: true }),
+  printByTemplate: defineKernel(STRING, printByTemplate),
+  readByTemplate: defineKernel(STRING, readByTemplate),
+  encodeText: defineKernel(BINARY, encodeText),
+  decodeText: defineKernel(STRING, decodeText),
+  isUtf8: defineKernel(BOOLEAN, isUtf8),
+  repairUtf8: defineKernel(STRING, repairUtf8),
+  fromBase64: defineKernel(BINARY, fromBase64),
+  aesEncrypt: defineKernel(BINARY, aesEncrypt),
+  aesDecrypt: defineKernel(BINARY, aesDecrypt),
+  tryAesDecrypt: defineKernel(BINARY, tryAesDecrypt),
+  parseUrl: defineKernel(STRING, parseUrl),
+  decodeUrl: defineKernel(STRING, decodeUrl),
 };
