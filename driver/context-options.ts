@@ -127,7 +127,7 @@ function checkSecrets({ aws, env = {} }: ContextOptions): void {
 }
 
 /** Some versions of Node also take an offset, which DuckDB does not. */
-function isTimeZone(name: string): boolean {
+export function isTimeZone(name: string): boolean {
   try {
     return /^[A-Z]/.test(new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone);
   } catch {

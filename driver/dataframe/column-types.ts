@@ -2,7 +2,7 @@ import type { Value } from "../sql/constant.js";
 import type { JsType, Nulls, SqlFunction } from "../sql/functions/define.js";
 import type { Form, Parameter } from "../sql/functions/parameters.js";
 import type { Column, ColumnOrName, ColumnOrValue } from "./column.js";
-import type { StructOrType } from "./schema-types.js";
+import type { StructOrType, TypeFrom } from "./schema-types.js";
 
 // What the compiler knows of a Column. `F.max("price")` is made before it meets a DataFrame, so its type cannot be that
 // of a price yet. It holds a marker instead, `ValueOf<"price">`, and `Resolved` replaces that once the row is known.
@@ -155,6 +155,7 @@ interface Accepted {
   text: string;
   flag: boolean;
   fractions: number | readonly number[];
+  options: Readonly<Record<string, string | number | boolean>>;
 }
 
 type Arguments<Takes> = Takes extends readonly [Parameter<infer F, infer Count>, ...infer Others]
@@ -215,7 +216,8 @@ interface Results<Args, T = Types<Args>, First = At<T, "0">> {
     ? Record<string, unknown>
     : Rule<"record", { [C in Any<Args> as NameOf<C>]: TypeOf<C> }>;
   map: Rule<"map", [EveryOther<T>, EveryOther<Tail<T>>]>;
-  schema: StructOrType<At<Args, "1"> & string>;
+  schema: At<Args, "1"> extends infer Schema extends string ? StructOrType<Schema> : unknown;
+  typeOfThird: [At<Args, "2">] extends [never] ? string : TypeFrom<At<Args, "2">>;
   exploded: Rule<"exploded", [First]>;
 }
 

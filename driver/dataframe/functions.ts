@@ -1,3 +1,4 @@
+import { isRecord } from "../../function/protocol/sql-values/exact-values.js";
 import { type Expr, frozen } from "../sql/expr.js";
 import { literal } from "../sql/constant.js";
 import type { SqlFunction } from "../sql/functions/define.js";
@@ -80,6 +81,10 @@ function toArguments(name: string, entry: SqlFunction, given: readonly unknown[]
 function toArgument(name: string, { form, check, passes }: Parameter, value: unknown): Expr {
   if (form === "column" || form === "columnOrNumber") {
     return typeof value === "number" ? literal(value) : toColumn(value as ColumnOrName);
+  }
+  if (form === "options") {
+    if (!isRecord(value)) throw invalidArgument(name, "an object of options here", value);
+    return literal(new Map(Object.entries(value).map(([option, given]) => [option, String(given)])));
   }
   if (form !== "lambda") {
     check?.(name, value);

@@ -56,7 +56,7 @@ interface SimpleTypes {
     | "real"
     | "double"
     | `${"decimal" | "numeric"}${string}`;
-  string: "string" | "text" | `${"varchar" | "char"}${string}` | "time" | "uuid" | "json";
+  string: "string" | "text" | `${"varchar" | "char"}${string}` | "time" | "uuid" | "json" | "variant";
   Date: "date" | "datetime" | `timestamp${string}`;
 }
 
@@ -96,6 +96,8 @@ export type RowOfSchema<Text extends string> = string extends Text ? Record<stri
 /** For `fromJson`, which takes either. */
 export type StructOrType<Text extends string> = string extends Text
   ? unknown
-  : Inside<Trimmed<Text>, "array" | "map" | "struct"> extends string
-    ? TypeFrom<Text>
-    : FieldsFrom<Text, false>;
+  : Lowercase<Text> extends "variant"
+    ? string
+    : Inside<Trimmed<Text>, "array" | "map" | "struct"> extends string
+      ? TypeFrom<Text>
+      : FieldsFrom<Text, false>;

@@ -220,6 +220,7 @@ export function checkedCast(expr: TypedExpr, to: DataType, how: CastKind): Typed
 
 function canCast(source: DataType, target: DataType, how: CastKind): boolean {
   const [from, to] = [sparkType(source), sparkType(target)];
+  if (from.kind === "variant" || to.kind === "variant") return fitsVariant(from, false) && fitsVariant(to, true);
   if (["null", "string", "duckdb"].includes(from.kind) || to.kind === "string" || to.kind === "duckdb") return true;
   if (from.kind === "array" && to.kind === "array") return canCast(from.item, to.item, how);
   if (from.kind === "map" && to.kind === "map") {
@@ -246,6 +247,15 @@ function canCastInterval(from: DataType, to: DataType, how: CastKind): boolean {
   const [interval, other] = from.kind === "interval" ? [from, to] : [to as TypeOfKind<"interval">, from];
   if (other.kind === "interval") return commonType(from, to) !== undefined;
   return how !== "implicit" && interval.fields !== undefined && (other.kind === "integer" || other.kind === "decimal");
+}
+
+/** Whether a variant can hold values of a type. A cast makes no object of a struct or a map, as it would lose their order. */
+export function fitsVariant(type: DataType, allowsObjects: boolean): boolean {
+  const fits = (part: DataType): boolean => fitsVariant(part, allowsObjects);
+  if (type.kind === "array") return fits(type.item);
+  if (type.kind === "map") return allowsObjects && type.key.kind === "string" && fits(type.value);
+  if (type.kind === "struct") return allowsObjects && type.fields.every((field) => fits(field.type));
+  return sparkType(type).kind !== "interval" && sparkType(type).kind !== "duckdb";
 }
 
 /**

@@ -30,6 +30,7 @@ const SPELLINGS: readonly (readonly [DataType, ...string[]])[] = [
   [types.TIMESTAMP, "timestamp", "timestamp_ltz", "timestamptz", "timestamp with time zone"],
   [types.TIMESTAMP_NTZ, "timestamp_ntz", "datetime"],
   [types.INTERVAL, "interval"],
+  [types.VARIANT, "variant"],
   [types.HUGEINT, "hugeint"],
   [unsigned(types.TINYINT), "utinyint"],
   [unsigned(types.SMALLINT), "usmallint"],
@@ -39,7 +40,6 @@ const SPELLINGS: readonly (readonly [DataType, ...string[]])[] = [
   [duckDbOnly("TIME"), "time"],
   [duckDbOnly("TIME_NS"), "time_ns"],
   [duckDbOnly("TIME WITH TIME ZONE"), "timetz", "time with time zone"],
-  [duckDbOnly("VARIANT"), "variant"],
   [duckDbOnly("UUID"), "uuid"],
   [duckDbOnly("JSON", types.STRING), "json"],
   [duckDbOnly("TIMESTAMP_S", types.TIMESTAMP_NTZ), "timestamp_s"],
@@ -169,6 +169,7 @@ class TypeParser {
 
   #duckDbType(word: string): DataType {
     if (word === "TIMESTAMP") return types.TIMESTAMP_NTZ;
+    if (word === "VARIANT") return duckDbOnly(word, types.VARIANT);
     if (word === "UNION") return Object.freeze({ ...types.structOf(this.#bracketed(() => this.fields())), form: word });
     if (word === "TUPLE") {
       const fields = this.#partsIfAny(() => this.#list(() => ({ name: "", type: this.type() })));

@@ -18,7 +18,7 @@ export type DataType =
   /** Such as UUID or ENUM('a', 'b'). Where a function needs one of Spark's types, it is cast to `nearest`. */
   | { readonly kind: "duckdb"; readonly name: Sql; readonly nearest?: DataType };
 
-type SimpleKind = "null" | "boolean" | "string" | "binary" | "date" | "timestamp" | "timestamp_ntz";
+type SimpleKind = "null" | "boolean" | "string" | "binary" | "date" | "timestamp" | "timestamp_ntz" | "variant";
 
 export const INTERVAL_FIELDS = ["year", "month", "day", "hour", "minute", "second"] as const;
 export type IntervalField = (typeof INTERVAL_FIELDS)[number];
@@ -55,6 +55,9 @@ export const intervalType = (first: IntervalField, last = first): DataType =>
   freeze({ kind: "interval", fields: freeze([first, last] as const) });
 export const YEAR_TO_MONTH = intervalType("year", "month");
 export const DAY_TO_SECOND = intervalType("day", "second");
+
+/** A value of any shape. text-values/variant-text.ts says how it is held. */
+export const VARIANT: DataType = freeze({ kind: "variant" });
 
 export const MAX_PRECISION = 38;
 
@@ -98,8 +101,15 @@ const DUCKDB_NAMES: Readonly<Record<SimpleKind, string>> = {
   date: "DATE",
   timestamp: "TIMESTAMPTZ",
   timestamp_ntz: "TIMESTAMP",
+  variant: "JSON",
 };
-const SHOWN_NAMES = { ...DUCKDB_NAMES, null: "VOID", timestamp: "TIMESTAMP", timestamp_ntz: "TIMESTAMP_NTZ" };
+const SHOWN_NAMES = {
+  ...DUCKDB_NAMES,
+  null: "VOID",
+  timestamp: "TIMESTAMP",
+  timestamp_ntz: "TIMESTAMP_NTZ",
+  variant: "VARIANT",
+};
 const INTEGER_NAMES = { 8: "TINYINT", 16: "SMALLINT", 32: "INTEGER", 64: "BIGINT", 128: "HUGEINT" };
 
 /** The type as DuckDB reads it. */

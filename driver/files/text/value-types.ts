@@ -88,6 +88,8 @@ export function valueTypeOf(type: DataType): ValueType | undefined {
       });
       return members.length === type.fields.length ? { kind: "struct", members } : undefined;
     }
+    case "variant":
+      return DUCKDB_TYPES.JSON;
     case "duckdb":
       return DUCKDB_TYPES[type.name];
     default:

@@ -1,11 +1,12 @@
-import { type DataType, typeSql } from "../../../function/protocol/data-type.js";
+import { type DataType, STRING, typeSql } from "../../../function/protocol/data-type.js";
 import { identifier, joinSql, sql, type Sql, stringLiteral, trustedSql } from "../../../function/protocol/sql-text.js";
 import type { Constant } from "../constant.js";
 import type { Direction, Frame } from "../expr.js";
 import { castSql } from "../functions/cast.js";
 import type { Call, SqlFunction } from "../functions/define.js";
 import { once, type Operand } from "../functions/operand.js";
-import { isVolatile, type Slot, type TypedExpr, type TypedExprOf } from "../typed-expr.js";
+import { functionNamed, typedCall } from "../functions/registry.js";
+import { constant, isVolatile, newSlot, type Slot, typed, type TypedExpr, type TypedExprOf } from "../typed-expr.js";
 
 export const slotSql = (slot: Slot): Sql => identifier(slot.key);
 
@@ -99,6 +100,7 @@ function printCall(
     isDistinct,
     hasFilter: filter !== undefined,
     cast: (value, to) => ({ sql: castSql(value, to, { how: "implicit", timeZone }), type: to }),
+    invoke,
     aggregate(name, operands, options = {}) {
       const conditions = [filter, options.where].filter((condition) => condition !== undefined);
       const where = conditions.length > 0 ? sql` FILTER (WHERE ${joinSql(conditions, sql` AND `)})` : sql``;
@@ -109,6 +111,17 @@ function printCall(
   const made = fn.repeats ? once(args, (operands) => fn.sql(operands, call)) : fn.sql(args, call);
   const text = fn.kind === "generator" ? rowsOf(made, fn.isOuter === true || clauses?.isOuter === true) : made;
   return type.kind === "boolean" || type.kind === "null" ? text : sql`CAST(${text} AS ${typeSql(type)})`;
+}
+
+function invoke(name: string, operands: readonly (Operand | string)[], timeZone: string): Sql {
+  const bound = new Map<Slot, Sql>();
+  const args = operands.map((operand) => {
+    if (typeof operand === "string") return constant(operand, STRING);
+    const variable = newSlot("", operand.type);
+    bound.set(variable, operand.sql);
+    return typed({ kind: "variable", variable, type: operand.type, args: [] });
+  });
+  return printExpr(typedCall(functionNamed(name), args), { timeZone, bound, subquery: () => sql`` }).sql;
 }
 
 function rowsOf(list: Sql, isOuter: boolean): Sql {

@@ -3,9 +3,10 @@ import { type DataType, typeSql } from "../../../function/protocol/data-type.js"
 import { sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
 import { fieldSources, sparkType } from "../coercion.js";
 import type { CastKind } from "../typed-expr.js";
-import { eachEntry, eachItem, fieldsOf, once, type Operand, unlessNull } from "./operand.js";
+import { eachEntry, eachItem, fieldsOf, kernel, once, type Operand, unlessNull } from "./operand.js";
 import { timeCast } from "./time-casts.js";
 import { clockAt, instantAt, utcClock } from "./time-zones.js";
+import { fromVariant, toVariant } from "./variant-casts.js";
 
 export interface CastOptions {
   readonly how: CastKind;
@@ -22,6 +23,8 @@ export function castSql(from: Operand, to: DataType, options: CastOptions): Sql 
   if (nearest !== from.type && to.kind !== "string")
     return castSql({ ...from, sql: convert(from, nearest), type: nearest }, to, options);
 
+  if (nearest.kind === "variant") return fromVariant(from, sql`'$'`, to, options);
+  if (to.kind === "variant") return toVariant(from, options.timeZone);
   const special = timeCast(from.type, to, options) ?? specialCast(from.type, to, options, convert);
   return special ? once([from], ([value]) => special(value)) : convert(from);
 }
@@ -64,7 +67,8 @@ function requireDigits(text: Operand, digits: string, reason: string): Sql {
 function toText(from: DataType, options: CastOptions, convert: Convert): Cast | undefined {
   // DuckDB writes .5 where the type has no room for a whole digit.
   if (from.kind === "decimal" && from.scale === from.precision) return (x) => sql`replace(${convert(x)}, '.', '0.')`;
-  const text = (part: Operand): Sql => sql`coalesce(${castSql(part, types.STRING, options)}, 'null')`;
+  const text = (part: Operand): Sql =>
+    sql`coalesce(${part.type.kind === "variant" ? kernel("variantJson", part) : castSql(part, types.STRING, options)}, 'null')`;
   const enclose = (value: Operand, open: Sql, parts: Sql, close: Sql): Sql =>
     unlessNull([value], sql`'${open}' || concat_ws(', ', ${parts}) || '${close}'`);
   switch (from.kind) {

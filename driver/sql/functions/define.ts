@@ -74,6 +74,8 @@ export interface Call {
   readonly hasFilter: boolean;
   readonly timeZone: string;
   readonly cast: (value: Operand, to: DataType) => Operand;
+  /** Calls another function of the registry, as if the context had this time zone. A string is a constant. */
+  readonly invoke: (name: string, args: readonly (Operand | string)[], timeZone: string) => Sql;
 }
 
 export interface AggregateOptions {
@@ -118,6 +120,7 @@ export type JsType =
   | "record"
   | "map"
   | "schema"
+  | "typeOfThird"
   | "exploded";
 
 export interface Result<Js extends JsType = JsType> {

@@ -7,7 +7,8 @@ import { checkInteger, invalidArgument } from "../refusals.js";
 import { castTo, constant, type TypedExpr, type TypedExprOf } from "../typed-expr.js";
 
 /** What a caller passes. To a `column` a string is a column's name, and to a `value` it is text. The rest are constants. */
-export type Form = "column" | "columnOrNumber" | "value" | "lambda" | "integer" | "text" | "flag" | "fractions";
+export type Form =
+  "column" | "columnOrNumber" | "value" | "lambda" | "integer" | "text" | "flag" | "fractions" | "options";
 
 export interface Parameter<F extends Form = Form, Count extends string = "one" | "optional" | "defaulted" | "rest"> {
   readonly form: F;

@@ -7,6 +7,7 @@ import { ARRAYS } from "./arrays.js";
 import { BITWISE, BITWISE_OPERATORS } from "./bitwise.js";
 import { CONVERSIONS } from "./conversions.js";
 import { BITMAPS } from "./bitmaps.js";
+import { CSV_FUNCTIONS } from "./csv.js";
 import { DATES } from "./dates.js";
 import type { SqlFunction } from "./define.js";
 import { GENERATORS } from "./generators.js";
@@ -33,6 +34,7 @@ import { SUBSTRINGS } from "./substrings.js";
 import { TEXT_FORMATS } from "./text-formats.js";
 import { ENCODINGS } from "./encodings.js";
 import { URLS } from "./urls.js";
+import { VARIANTS } from "./variants.js";
 
 // Every function has one entry here, which gives Spark's meaning and DuckDB's form. Names and scopes are the
 // analyser's business, and whole queries the printer's.
@@ -64,6 +66,8 @@ export const FUNCTIONS = {
   ...LAMBDAS,
   ...STRUCTURES,
   ...JSON_FUNCTIONS,
+  ...CSV_FUNCTIONS,
+  ...VARIANTS,
   ...GENERATORS,
 };
 

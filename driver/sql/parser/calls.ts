@@ -47,6 +47,7 @@ export function readCall(parser: Parser, name: string, at: Place, given: CallCla
 }
 
 function readArgument(parser: Parser, functionName: string): Expr {
+  if (/^variant_explode/i.test(functionName)) parser.accept("INPUT", "=>");
   if (parser.seesName() && parser.peek(1).key === "=>") parser.fail("Pass the arguments by position, not by name.");
   return functionName.toLowerCase() === "struct" ? readNamedExpression(parser) : readExpression(parser);
 }

@@ -193,9 +193,9 @@ function readSuffixed(parser: Parser): Expr {
 function readVariantPath(parser: Parser): Expr[] {
   let path = "$";
   do {
-    if (!parser.accept("[")) path += `[${JSON.stringify(parser.name())}]`;
+    if (!parser.accept("[")) path += `.${parser.name()}`;
     else {
-      path += `[${parser.peek().kind === "number" ? parser.next().text : JSON.stringify(readString(parser))}]`;
+      path += `[${parser.peek().kind === "number" ? parser.next().text : `'${readString(parser)}'`}]`;
       parser.expect("]");
     }
   } while (parser.sees("[") || parser.accept("."));

@@ -88,5 +88,5 @@ function kindsOfType(path: string, type: DataType): [path: string, kind: JsonKin
 
 function canBeAnything(type: DataType): boolean {
   if (type.kind === "duckdb") return type.name === "JSON" || type.name === "VARIANT";
-  return type.kind === "null" || (type.kind === "struct" && type.form === "UNION");
+  return type.kind === "null" || type.kind === "variant" || (type.kind === "struct" && type.form === "UNION");
 }

@@ -11,8 +11,10 @@ import type { FileSink } from "../../../../function/protocol/file-sink.js";
 import { isNanoseconds, portableType } from "../../../../function/protocol/parquet-types.js";
 import { identifier, sql, type Sql, stringLiteral } from "../../../../function/protocol/sql-text.js";
 import { sparkType } from "../../../sql/coercion.js";
-import type { Operand } from "../../../sql/functions/operand.js";
+import { kernel, type Operand } from "../../../sql/functions/operand.js";
 import { clockAt, instantAt } from "../../../sql/functions/time-zones.js";
+import { parseType } from "../../../sql/parse-type.js";
+import { invalidQuery } from "../../../sql/refusals.js";
 import { convertColumn, exactCast } from "../../convert-column.js";
 import type { ColumnChanges } from "./column-change.js";
 
@@ -38,6 +40,12 @@ export function storedColumns(
 const isInstant = (type: DataType): boolean => sparkType(type).kind === "timestamp";
 
 function inParquet(value: Operand, name: string): Operand {
+  mapLeaves(value.type, (leaf) => {
+    if (leaf.kind !== "variant") return leaf;
+    throw invalidQuery(
+      `The column "${name}" holds a variant, which cannot be written to Parquet. Write to_json() of it.`,
+    );
+  });
   const type = portableType(value.type);
   return { sql: convertColumn(value, type, name, portableLeaf), type };
 }
@@ -56,8 +64,11 @@ function portableLeaf(value: Operand, to: DataType, path: string): Sql {
 function inText(value: Operand, format: "csv" | "json"): Operand {
   const isSpelled = (leaf: DataType): boolean =>
     isInstant(leaf) || (format === "json" && sparkType(leaf).kind === "timestamp_ntz");
-  const type = mapLeaves(value.type, (leaf) => (isSpelled(leaf) ? STRING : leaf));
+  const rewritten = format === "json" ? parseType("json") : STRING;
+  const type = mapLeaves(value.type, (leaf) => (isSpelled(leaf) ? STRING : leaf.kind === "variant" ? rewritten : leaf));
   const spell = (leaf: Operand): Sql => {
+    if (leaf.type.kind === "variant")
+      return format === "json" ? sql`CAST(${kernel("variantInFile", leaf)} AS JSON)` : kernel("variantJson", leaf);
     const [clock, zone] = isInstant(leaf.type) ? [clockOf(leaf, "UTC"), sql`Z`] : [leaf.sql, sql``];
     // DuckDB writes whatever follows %n over the last digits.
     return isNanoseconds(leaf.type)
