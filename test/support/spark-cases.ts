@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
-import { col, type Context, F } from "flashover";
+import { col, type Context, type ContextOptions, F } from "flashover";
 import { beforeAll, expect, test } from "vitest";
 import { failureOf, useContext } from "./context.js";
 
 const read = (name: string) => readFileSync(new URL(`../driver/sql/spark/${name}.sql`, import.meta.url), "utf8");
 
-/** A test for each case of a file in test/driver/sql/spark/, whose record.py explains them. */
-export function testSparkCases(name: string, ...[options, overrides]: Parameters<typeof useContext>) {
+/** A test for each case of a file in test/driver/sql/spark/, whose record.py explains them. With `partitions`, each view is spread over that many. */
+export function testSparkCases(name: string, options?: ContextOptions, partitions?: number) {
   const cases = read(name)
     .trim()
     .split(/\n\n+/)
@@ -14,9 +14,13 @@ export function testSparkCases(name: string, ...[options, overrides]: Parameters
     .map(([statement, ...answer]) => ({ statement, answer, zone: /^-- zone: (\S+)/m.exec(statement)?.[1] ?? "UTC" }));
   const isSetUp = ({ statement }) => /^CREATE/m.test(statement);
   for (const timeZone of new Set(cases.map(({ zone }) => zone))) {
-    const context = useContext({ ...options, timeZone }, overrides);
+    const context = useContext({ ...options, timeZone });
     const setUp = [read("tables"), ...cases.filter(isSetUp).map(({ statement }) => statement)];
-    beforeAll(() => context().execute(setUp.join("\n;")));
+    beforeAll(async () => {
+      await context().execute(setUp.join("\n;"));
+      for (const { viewName } of partitions ? await context().execute<{ viewName: string }>("SHOW VIEWS") : [])
+        context().sql("TABLE IDENTIFIER(?)", [viewName]).repartition(partitions).cache().createOrReplaceTempView(viewName);
+    });
     for (const { statement, answer } of cases.filter((each) => each.zone === timeZone && !isSetUp(each))) {
       test(statement, () => check(context(), statement, answer));
     }

@@ -117,7 +117,7 @@ export async function parseSelect(text: string, shown = text): Promise<AnyNode> 
   };
   if (parsed.error_type === "parser") {
     const { message } = refuse(parsed.error_message!);
-    throw invalidQuery(/`|\bLATERAL\s+VIEW\b/i.test(shown) ? `${message} ${otherDialect("spark")}` : message);
+    throw invalidQuery(/\bLATERAL\s+VIEW\b/i.test(shown) ? `${message} ${otherDialect("spark")}` : message);
   }
   if (parsed.statements?.length !== 1) {
     throw refuse("it must be one SELECT, with the values of any PIVOT listed and one style of parameter");

@@ -59,7 +59,7 @@ describe("a query that cannot run", () => {
 
   test.each([
     [(df) => df.filter("bos > 1"), 'Nearest: "boss"'],
-    [(df) => df.filter("`id` > 1"), 'sqlDialect: "spark"'],
+    [(df) => df.filter("id IN (SELECT x FROM t LATERAL VIEW explode(a) AS x)"), 'sqlDialect: "spark"'],
     [(df) => df.filter("id > "), "syntax error"],
     [(df) => df.filter("true UNION SELECT 1"), "is not one expression"],
     [(df) => df.filter("true) OR (false"), "syntax error"],

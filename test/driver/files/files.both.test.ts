@@ -134,7 +134,7 @@ test.each([
   ["parquet", { partitionedBy: ["id"] }, /no option "partitionedBy".*"partitionBy"/],
 ])("write.%s refuses %j", async (format, options, message) => {
   const writing = context()
-    .sql("SELECT 1 AS id, ['a'] AS tags, INTERVAL 1 MICROSECOND AS wait")
+    .sql("SELECT 1 AS id, array('a') AS tags, INTERVAL 1 MICROSECOND AS wait")
     .write[format](newFolder(), options);
   await expect(writing).rejects.toMatchObject(failure("INVALID_ARGUMENT", message));
 });
