@@ -55,6 +55,8 @@ export interface CallClauses {
   readonly orderBy?: readonly Expr[];
   /** `IGNORE NULLS`, or if it is false, `RESPECT NULLS`. */
   readonly ignoresNulls?: boolean;
+  /** For each argument, its name if it is written as `name => value`. */
+  readonly argumentNames?: readonly (string | undefined)[];
   /** `LATERAL VIEW OUTER`. */
   readonly isOuter?: boolean;
 }

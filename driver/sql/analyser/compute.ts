@@ -49,16 +49,13 @@ export function generateSideBySide(
   input: TypedPlan,
   generators: readonly TypedExpr[],
 ): { plan: TypedPlan; slots: Slot[] } {
-  const args = computeSlots(
-    input,
-    generators.flatMap((call) => call.args),
-  );
-  const values = generators.map((call) => {
-    return {
-      slot: newSlot("item", call.type),
-      expr: withArgs(call, args.slots.splice(0, call.args.length).map(readSlot)),
-    };
-  });
+  const computed = generators.flatMap((call) => call.args).filter(({ kind }) => kind !== "constant");
+  const args = computeSlots(input, computed);
+  const read = (arg: TypedExpr): TypedExpr => (arg.kind === "constant" ? arg : readSlot(args.slots.shift()!));
+  const values = generators.map((call) => ({
+    slot: newSlot("item", call.type),
+    expr: withArgs(call, call.args.map(read)),
+  }));
   return { plan: planNode({ kind: "generate", input: args.plan, values }), slots: values.map(({ slot }) => slot) };
 }
 

@@ -20,6 +20,8 @@ export interface SqlFunction<
   /** Spark's, which becomes the name of the column. */
   readonly name: string;
   readonly takes: Takes;
+  /** Only where Spark lets SQL pass them as `name => value`. */
+  readonly parameterNames?: readonly string[];
   readonly returns: Result<Js>;
   readonly nulls?: N;
   /** It gives another answer each time. */

@@ -33,6 +33,7 @@ const explosion = (name: string, isOuter: boolean): OfColumn<"exploded", "maybe"
   generator({
     name,
     takes: [ANY],
+    parameterNames: ["collection"],
     ...making("exploded", ([x]) => explodedFields(x!.type)),
     unify: collection,
     isOuter,
@@ -43,6 +44,7 @@ const numberedExplosion = (name: string, isOuter: boolean): OfColumn<"unknown", 
   generator({
     name,
     takes: [ANY],
+    parameterNames: ["collection"],
     ...making("unknown", ([x]) => [{ name: "pos", type: types.INT }, ...explodedFields(x!.type)]),
     unify: collection,
     isOuter,
@@ -56,6 +58,7 @@ const inlining = (name: string, isOuter: boolean): OfColumn<"unknown", "maybe"> 
   generator({
     name,
     takes: [ARRAY],
+    parameterNames: ["input"],
     ...making("unknown", ([x]) => inlinedFields(name, x!.type)),
     isOuter,
     sql: ([x]) => inlined(x),

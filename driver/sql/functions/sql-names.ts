@@ -39,9 +39,28 @@ export function sqlCall(written: ExprOf<"call">): Expr {
   const name = written.name.toLowerCase();
   const key = sqlNames().get(name);
   if (key === undefined) throw unknownFunction(name);
-  const call = { ...written, name: key };
+  const call = { ...written, name: key, args: inOrder(written, functionNamed(key)) };
   const adapted = functionNamed(key).fromSql?.(call) ?? call;
   return frozen({ ...(adapted.kind === "call" ? completed(adapted, name) : adapted), at: written.at });
+}
+
+/** Puts each named argument in its place, and the defaults in the gaps. */
+function inOrder(
+  { name, args, argumentNames }: ExprOf<"call">,
+  { takes, parameterNames = [] }: SqlFunction,
+): readonly Expr[] {
+  if (!argumentNames) return args;
+  const placed: (Expr | undefined)[] = [];
+  argumentNames.forEach((given, i) => {
+    const position = given === undefined ? i : parameterNames.indexOf(given);
+    if (position < 0) throw invalidQuery(`${name}() has no parameter called ${given}. Pass it by position.`);
+    if (placed[position]) throw invalidQuery(`${name}() is given ${parameterNames[position]} twice.`);
+    placed[position] = args[i];
+  });
+  return Array.from(placed, (arg, i) => {
+    if (arg || takes[i]!.count === "defaulted") return arg ?? literal(takes[i]!.fallback);
+    throw invalidQuery(`${name}() needs ${parameterNames[i]}.`);
+  });
 }
 
 /** Checks the clauses and counts the arguments, and adds those that have defaults. */

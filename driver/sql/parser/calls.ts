@@ -25,7 +25,9 @@ export function readCall(parser: Parser, name: string, at: Place, given: CallCla
   if (name.toUpperCase() === "ON") throw invalidAt(at, `Spark's SQL has no DISTINCT ON. ${otherDialect()}`);
   parser.expect("(");
   const isDistinct = parser.peek(1).key !== ")" && parser.acceptAny("DISTINCT", "ALL") === "DISTINCT";
-  const args = parser.sees(")") ? [] : parser.list(() => readArgument(parser, name));
+  const written = parser.sees(")") ? [] : parser.list(() => readArgument(parser, name));
+  const args = written.map(({ value }) => value);
+  const argumentNames = written.some((each) => each.name) ? written.map((each) => each.name) : undefined;
   const insideBrackets = readNullTreatment(parser);
   if (parser.sees("ORDER", "BY")) parser.fail(`Write WITHIN GROUP (ORDER BY ...) after the call. ${otherDialect()}`);
   parser.expect(")");
@@ -38,18 +40,21 @@ export function readCall(parser: Parser, name: string, at: Place, given: CallCla
   const ignoresNulls = insideBrackets ?? readNullTreatment(parser);
 
   const udf = parser.udfNamed(name);
-  if (udf && (isDistinct || orderBy || filter || ignoresNulls !== undefined))
-    throw invalidAt(at, `${name}() is a udf, not an aggregate.`);
+  if (udf && (isDistinct || orderBy || filter || ignoresNulls !== undefined || argumentNames))
+    throw invalidAt(at, `${name}() is a udf, which takes only arguments by position.`);
   const of = udf
     ? frozen({ kind: "udf", udf, args, at })
-    : callNamed(name, args, at, { ...given, isDistinct, orderBy, filter, ignoresNulls });
+    : callNamed(name, args, at, { ...given, isDistinct, orderBy, filter, ignoresNulls, argumentNames });
   return parser.accept("OVER") ? frozen({ kind: "window", of, window: readWindow(parser), at }) : of;
 }
 
-function readArgument(parser: Parser, functionName: string): Expr {
-  if (/^variant_explode/i.test(functionName)) parser.accept("INPUT", "=>");
-  if (parser.seesName() && parser.peek(1).key === "=>") parser.fail("Pass the arguments by position, not by name.");
-  return functionName.toLowerCase() === "struct" ? readNamedExpression(parser) : readExpression(parser);
+function readArgument(parser: Parser, functionName: string): { name: string | undefined; value: Expr } {
+  const name = parser.peek(1).key === "=>" ? parser.name() : undefined;
+  if (name) parser.expect("=>");
+  return {
+    name,
+    value: functionName.toLowerCase() === "struct" ? readNamedExpression(parser) : readExpression(parser),
+  };
 }
 
 function readNullTreatment(parser: Parser): boolean | undefined {

@@ -76,7 +76,7 @@ test.each([
 test.each([
   () => orders.select(F.rank().over(Window.orderBy("total"))),
   () => orders.agg(F.median("total")),
-  "WITH RECURSIVE chain AS (SELECT id FROM orders UNION SELECT id + 1 FROM chain WHERE id < 3) FROM chain",
+  "WITH RECURSIVE chain AS (SELECT id FROM orders UNION ALL SELECT id + 1 FROM chain WHERE id < 3) FROM chain",
 ])("%s is seen to gather", async (query) => {
   expect(await gathersIn(query)).not.toEqual([]);
 });

@@ -21,7 +21,7 @@ test("a result past maxResultBytes is refused, and can be streamed instead", asy
 });
 
 test("DuckDB spills a sort that is larger than a worker's memory", async () => {
-  const sc = await startContext({ workerMemoryMb: 384, concurrency: 1 });
+  const sc = await startContext({ workerMemoryMb: 384, concurrency: 1, sqlDialect: "duckdb" });
   const rows = "SELECT repeat('x', 200) || hash(i) AS text FROM range(1800000) t(i)";
   const { rows: result } = await run(sc.sql(`SELECT max(length(text)) FROM (${rows} ORDER BY hash(text) OFFSET 1)`));
   expect(result).toEqual([[220]]);
@@ -65,6 +65,6 @@ test("a udf counts each row once under retries, and nothing for an action that f
   const counts = keyed.groupBy("key").agg(F.count("*").as("rows"));
   expect(await counts.collect()).toHaveLength(4);
   expect(seen.value).toBe(30);
-  expect(await failureOf(counts.selectExpr("key // (rows - rows)").collect())).toMatchObject({ code: "QUERY_FAILED" });
+  expect(await failureOf(counts.selectExpr("key DIV (rows - rows)").collect())).toMatchObject({ code: "QUERY_FAILED" });
   expect(seen.value).toBe(30);
 });

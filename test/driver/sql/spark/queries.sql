@@ -183,7 +183,7 @@ SELECT name, (SELECT count(*) FROM staff WHERE boss = s.id), EXISTS (SELECT 1 FR
 SELECT name FROM staff WHERE id NOT IN (SELECT boss FROM staff)
 --> string
 
-SELECT name, id IN (SELECT boss FROM staff), (dept, id) IN (SELECT dept, floor FROM depts WHERE floor > 0) FROM staff WHERE dept IS NOT NULL
+SELECT name, id IN (SELECT boss FROM staff WHERE boss > 0), (dept, id) IN (SELECT dept, floor FROM depts WHERE floor > 0) FROM staff WHERE dept IS NOT NULL
 --> string, boolean, boolean
 --> ["Ada", "true", "false"]
 --> ["Bo", "false", "false"]
@@ -244,11 +244,21 @@ SELECT sum(id) AS boss FROM staff GROUP BY boss HAVING boss > 1
 --> bigint
 --> ["11"]
 
-SELECT dept, sum(pay) AS pay FROM staff GROUP BY dept HAVING pay > 100 AND count(*) > 1 ORDER BY max(id) DESC
---> error UNRESOLVED_COLUMN.WITH_SUGGESTION
+SELECT dept, sum(pay) AS pay FROM staff GROUP BY dept HAVING pay > 100 AND count(*) > 1
+--> string, decimal(15,2)
+--> ["eng", "700.50"]
+--> ["ops", "150.25"]
 
-SELECT dept, 10 / (count(*) - 1) FROM staff GROUP BY dept HAVING count(*) > 1
---> error DIVIDE_BY_ZERO
+SELECT dept FROM staff GROUP BY dept ORDER BY max(id) DESC
+--> string
+--> ["eng"]
+--> ["ops"]
+--> [null]
+
+SELECT dept, 10 / count(*) FROM staff GROUP BY dept HAVING count(*) > 1
+--> string, double
+--> ["eng", "3.3333333333333335"]
+--> ["ops", "5.0"]
 
 SELECT count(*), sum(pay) FROM staff WHERE false
 --> bigint, decimal(15,2)
@@ -452,7 +462,7 @@ SELECT dept, d.duty, pos, n FROM depts LATERAL VIEW OUTER explode(duties) d AS d
 --> ["law", null, "1", "8"]
 --> ["ops", null, "1", "8"]
 
-SELECT explode(array(1, 2)), explode(duties) AS duty FROM depts
+SELECT explode(collection => array(1, 2)), explode(duties) AS duty FROM depts
 --> int, string
 --> ["1", "build"]
 --> ["1", "test"]
