@@ -70,6 +70,7 @@ const explosion = (name: string, isOuter: boolean): OfColumn<"unknown", "maybe">
   generator({
     name,
     takes: [VARIANT],
+    parameterNames: ["input"],
     returns: result("unknown", ENTRY),
     columns: () => ENTRY.fields.map((field) => field.name),
     isOuter,
