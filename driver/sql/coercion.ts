@@ -71,16 +71,18 @@ function commonNumber(a: DataType, b: DataType): DataType {
     if (unsigned.bits === 128) return unsigned;
     return signed.bits > unsigned.bits ? signed : { kind: "integer", bits: (unsigned.bits * 2) as 128 };
   }
-  // Past 38 digits Spark would round the fractions. Keeping them makes a value that is too large fail instead.
+  // Past 38 digits, Spark gives up digits of the fraction.
   const [x, y] = [asDecimal(a), asDecimal(b)];
-  const scale = Math.max(x.scale, y.scale);
-  return decimalOf(Math.min(MAX_PRECISION, Math.max(wholeDigits(x), wholeDigits(y)) + scale), scale);
+  const whole = Math.max(wholeDigits(x), wholeDigits(y));
+  const scale = Math.min(Math.max(x.scale, y.scale), MAX_PRECISION - whole);
+  return decimalOf(whole + scale, scale);
 }
 
 /** Beside a number it is Spark's bigint or double, unless that cannot tell all the number's values apart. */
 function typeForText(other: DataType): DataType | undefined {
   if (other.kind === "interval" && other.fields) return undefined;
   if (other.kind === "integer") return other.bits === 128 ? other : commonNumber(other, types.BIGINT);
+  if (other.kind === "float") return types.DOUBLE;
   if (other.kind !== "decimal") return types.isNested(other) ? undefined : other;
   return other.precision <= DOUBLE_DIGITS ? types.DOUBLE : decimalOf(MAX_PRECISION, other.scale);
 }
@@ -92,9 +94,10 @@ export function asDecimal(type: DataType): Decimal {
   return type.kind === "integer" ? decimalOf(INTEGER_DIGITS[type.bits], 0) : (type as Decimal);
 }
 
-/** In arithmetic, an integer that is written out counts for only the digits that it has. */
+/** In arithmetic, an integer that is written out, other than a tinyint, counts for only the digits that it has. */
 export function operandDecimal(expr: TypedExpr): Decimal {
-  const isWrittenOut = expr.kind === "constant" && expr.type.kind === "integer" && expr.value !== null;
+  const isWrittenOut =
+    expr.kind === "constant" && expr.type.kind === "integer" && expr.type.bits > 8 && expr.value !== null;
   return isWrittenOut ? decimalOf(String(expr.value).replace("-", "").length, 0) : asDecimal(expr.type);
 }
 
@@ -221,6 +224,7 @@ export function checkedCast(expr: TypedExpr, to: DataType, how: CastKind): Typed
 function canCast(source: DataType, target: DataType, how: CastKind): boolean {
   const [from, to] = [sparkType(source), sparkType(target)];
   if (from.kind === "variant" || to.kind === "variant") return fitsVariant(from, false) && fitsVariant(to, true);
+  if (from.kind === "string" && types.isNested(to)) return false;
   if (["null", "string", "duckdb"].includes(from.kind) || to.kind === "string" || to.kind === "duckdb") return true;
   if (from.kind === "array" && to.kind === "array") return canCast(from.item, to.item, how);
   if (from.kind === "map" && to.kind === "map") {
@@ -236,8 +240,8 @@ function canCast(source: DataType, target: DataType, how: CastKind): boolean {
   const areBoth = (test: (type: DataType) => boolean): boolean => test(from) && test(to);
   return (
     from.kind === to.kind ||
-    areBoth((type) => types.isNumeric(type) || type.kind === "boolean") ||
-    areBoth((type) => types.isNumeric(type) || types.isTimestamp(type)) ||
+    areBoth((type) => types.isNumeric(type) || (type.kind === "boolean" && how !== "implicit")) ||
+    areBoth((type) => types.isNumeric(type) || (type.kind === "timestamp" && how !== "implicit")) ||
     areBoth((type) => TIME_KINDS.includes(type.kind))
   );
 }

@@ -145,7 +145,7 @@ class TypeParser {
         return types.mapOf(key, this.type());
       });
     }
-    if (this.#accept("decimal") || this.#accept("numeric")) return this.#decimal();
+    if (["decimal", "dec", "numeric"].some((name) => this.#accept(name))) return this.#decimal();
     const word = this.#tokens.pop() ?? this.#unexpected("a type");
     if (this.#author === "duckdb") return this.#duckDbType(word);
     const type = BY_SPELLING.get(word.toLowerCase());

@@ -1,5 +1,5 @@
 import { FlashoverError, type ErrorCode } from "../protocol/errors.js";
-import { duckDbErrorKind, type DuckDbErrorKind, duckDbMessage } from "../protocol/duckdb-errors.js";
+import { duckDbErrorKind, type DuckDbErrorKind, queryMessage } from "../protocol/duckdb-errors.js";
 
 /** Nothing else that DuckDB reports would go better on a retry. */
 const CODES: Partial<Record<DuckDbErrorKind, ErrorCode>> = {
@@ -11,7 +11,7 @@ const CODES: Partial<Record<DuckDbErrorKind, ErrorCode>> = {
 /** Gives an error from DuckDB its code. Any other error is returned as it is. */
 export function queryFailure(error: unknown): unknown {
   if (error instanceof FlashoverError) return error;
-  const message = duckDbMessage(error);
+  const message = queryMessage(error);
   const kind = duckDbErrorKind(error);
   const code = kind && (CODES[kind] ?? "QUERY_FAILED");
   // DuckDB follows these with advice on settings that a user cannot reach.

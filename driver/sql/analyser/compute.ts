@@ -1,4 +1,5 @@
 import { isNumeric } from "../../../function/protocol/data-type.js";
+import { isRowPlace, placeWindow } from "../functions/row-place.js";
 import { invalidQuery } from "../refusals.js";
 import {
   isVolatile,
@@ -119,6 +120,7 @@ function generate(input: TypedPlan, given: readonly TypedExpr[]): Rewritten {
  * Computes some parts of the expressions beforehand, and has them read the result:
  * - a large part that is used twice, so that `c = c.plus(c)` in a loop stays linear;
  * - a part that is very deep;
+ * - a row's place, which is a window to DuckDB;
  * - a draw that is used twice, as in `SELECT rand() AS r, r * 2`;
  * - a subquery inside a function, whose SQL might repeat it or put it in a lambda;
  * - a udf, `rand()` or a window inside an aggregate or a window, which DuckDB would refuse or compute twice.
@@ -148,11 +150,13 @@ export function precompute(input: TypedPlan, given: readonly TypedExpr[]): Rewri
   function visit(node: TypedExpr): TypedExpr {
     if (done.has(node) || node.args.length + Number(isVolatile(node) || node.kind === "subquery") === 0)
       return done.get(node) ?? node;
-    let expr = withArgs(node, node.args.map(visit));
+    if (node.kind === "lambda" && node.draws && [...typedNodesIn([node])].some(isRowPlace))
+      throw invalidQuery("A seeded draw or a row's id cannot be inside a lambda. Make it a column first.");
+    let expr = isRowPlace(node) ? placeWindow() : withArgs(node, node.args.map(visit));
     const isBulky = expr.depth > MAX_DEPTH || (expr.size > MAX_REPEATED_SIZE && uses.get(node)! > 1);
     const isNested = isInner.has(node) && (isVolatile(expr) || expr.hasWindow);
     const isRedrawn = expr.draws && uses.get(node)! > 1;
-    const isMoved = eager.has(node) && (isBulky || isNested || isRedrawn);
+    const isMoved = isRowPlace(node) || (eager.has(node) && (isBulky || isNested || isRedrawn));
     if (!expr.aggregates && (isMoved || (node.kind === "subquery" && isEnclosed.has(node)))) {
       const slot = newSlot("", expr.type);
       plan = planNode({ kind: "compute", input: plan, values: [{ slot, expr: checkSize(expr) }] });

@@ -9,6 +9,7 @@ import { yieldIfBusy } from "../../yield-if-busy.js";
 import type { CompiledQuery } from "../duckdb/compile-query.js";
 import { formatCount } from "./explain.js";
 import type { Optimiser } from "../duckdb/optimiser.js";
+import { numbersRows } from "../optimised/expression.js";
 import { nodesOf, type OptimisedPlan } from "../optimised/optimised-plan.js";
 import { applyRule } from "./rules/apply-rule.js";
 import { fitsOneTask } from "./rules/fits-one-task.js";
@@ -44,8 +45,8 @@ export class Execution {
   /** The query is small enough for one task to do it all. */
   isFolded = false;
   /**
-   * A seeded sample picks rows by their place in a task. So that every action picks the same ones, sources are then cut
-   * in one way, whichever columns and however many rows the action wants.
+   * A seeded sample or draw goes by the rows' places in a task. So that every action sees the same, sources are then
+   * cut in one way, whichever columns and however many rows the action wants.
    */
   readonly hasFixedParts: boolean;
   readonly #results = new Map<object, Promise<Fragment>>();
@@ -56,7 +57,10 @@ export class Execution {
     this.query = query;
     this.stages = stages;
     this.job = job;
-    this.hasFixedParts = nodesOf(query.table.plan).some((node) => node.kind === "sample" && node.seed !== undefined);
+    this.hasFixedParts = nodesOf(query.table.plan).some(
+      (node) =>
+        (node.kind === "sample" && node.seed !== undefined) || (node.kind === "project" && numbersRows(node.computed)),
+    );
   }
 
   /** Runs every stage but the last, and returns that. */

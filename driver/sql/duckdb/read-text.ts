@@ -1,4 +1,5 @@
 import { type DataType, type Field, typeSql } from "../../../function/protocol/data-type.js";
+import { duckDbMessage, withoutSlotNumbers } from "../../../function/protocol/duckdb-errors.js";
 import { identifier, sql, type Sql, trustedSql } from "../../../function/protocol/sql-text.js";
 import { openSession } from "../../../function/sql/duckdb.js";
 import { otherDialect } from "../dialect.js";
@@ -35,7 +36,8 @@ export type Fragment = { readonly alias: string | undefined } & (
 /** Finds a column of the DataFrame. If it `isRequired`, not finding it is an error. */
 type FindSlot = (path: readonly string[], isRequired: boolean) => { slot: Slot; fields: readonly string[] } | undefined;
 
-const sessions = new SessionPool(openSession);
+/** The text is in DuckDB's dialect, so errors keep DuckDB's words. */
+const sessions = new SessionPool(openSession, (error) => withoutSlotNumbers(duckDbMessage(error)));
 
 /** What a statement has when it is nothing but `SELECT expression`. */
 const BARE_SELECT = new Set(["type", "cte_map", "select_list", "from_table", "aggregate_handling"]);

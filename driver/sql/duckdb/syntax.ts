@@ -23,6 +23,8 @@ export interface ExpressionNode {
   readonly distinct?: boolean;
   readonly order_bys?: { readonly orders: readonly OrderNode[] };
   readonly partitions?: readonly ExpressionNode[];
+  /** How far back a window's frame starts. */
+  readonly start_expr?: ExpressionNode | null;
   readonly case_checks?: readonly { readonly when_expr: ExpressionNode; readonly then_expr: ExpressionNode }[];
   readonly else_expr?: ExpressionNode;
 }

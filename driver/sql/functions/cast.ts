@@ -1,11 +1,12 @@
 import * as types from "../../../function/protocol/data-type.js";
 import { type DataType, typeSql } from "../../../function/protocol/data-type.js";
-import { sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
+import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { fieldSources, sparkType } from "../coercion.js";
 import type { CastKind } from "../typed-expr.js";
+import { type Cast, type Convert, numberCast } from "./number-casts.js";
 import { eachEntry, eachItem, fieldsOf, kernel, once, type Operand, unlessNull } from "./operand.js";
 import { timeCast } from "./time-casts.js";
-import { clockAt, instantAt, utcClock } from "./time-zones.js";
+import { clockAt, instantAt } from "./time-zones.js";
 import { fromVariant, toVariant } from "./variant-casts.js";
 
 export interface CastOptions {
@@ -29,39 +30,15 @@ export function castSql(from: Operand, to: DataType, options: CastOptions): Sql 
   return special ? once([from], ([value]) => special(value)) : convert(from);
 }
 
-type Convert = (value: Sql | Operand, type?: DataType) => Sql;
-type Cast = (value: Operand) => Sql;
-
 /** The casts that DuckDB does otherwise than Spark. */
 function specialCast(from: DataType, to: DataType, options: CastOptions, convert: Convert): Cast | undefined {
-  if (from.kind === "string") return fromText(to, options, convert);
+  const ofNumber = numberCast(from, to, options.how, convert);
+  if (ofNumber) return ofNumber;
+  if (from.kind === "string") return to.kind === "binary" ? (text) => sql`encode(${text})` : undefined;
   if (to.kind === "string") return toText(from, options, convert);
   if (types.isNested(from) && from.kind === to.kind) return (value) => convert(castParts(value, to, options));
   if (types.isTimestamp(from) || types.isTimestamp(to)) return withTimestamp(from, to, options.timeZone, convert);
-  // DuckDB rounds 2.7 to 3.
-  if (to.kind === "integer" && (from.kind === "float" || from.kind === "decimal"))
-    return (x) => convert(sql`trunc(${x})`);
-  // Spark rounds a double as it is written: 1.005 is 1.01, although the double is a little less.
-  if (to.kind === "decimal" && from.kind === "float") {
-    return (x) => sql`(CASE WHEN isfinite(${x}) THEN ${convert(sql`CAST(${x} AS VARCHAR)`)} END)`;
-  }
   return undefined;
-}
-
-function fromText(to: DataType, { how }: CastOptions, convert: Convert): Cast | undefined {
-  if (to.kind === "binary") return (text) => sql`encode(${text})`;
-  if (to.kind === "integer") return (text) => convert(requireDigits(text, String.raw`\d+`, "not a whole number"));
-  if (to.kind === "decimal" && how === "implicit") {
-    const digits = String.raw`\d*(\.\d{0,${to.scale}}0*)?`;
-    return (text) => convert(requireDigits(text, digits, `not plain digits with at most ${to.scale} decimal places`));
-  }
-  return undefined;
-}
-
-/** Appends `reason` to text that is not a sign and then `digits`, so that a cast of it fails and says why. */
-function requireDigits(text: Operand, digits: string, reason: string): Sql {
-  const fits = sql`regexp_full_match(${text}, ${stringLiteral(String.raw`\s*[+-]?${digits}\s*`)})`;
-  return sql`CASE WHEN ${fits} THEN ${text} ELSE ${text} || ${stringLiteral(` (${reason})`)} END`;
 }
 
 function toText(from: DataType, options: CastOptions, convert: Convert): Cast | undefined {
@@ -88,9 +65,8 @@ function toText(from: DataType, options: CastOptions, convert: Convert): Cast | 
           sql`}`,
         );
     case "struct":
-      return from.form || from.fields.length === 0
-        ? undefined
-        : (x) => enclose(x, sql`{`, sql`${fieldsOf(x).map(text)}`, sql`}`);
+      if (from.fields.length === 0) return (x) => unlessNull([x], sql`'{}'`);
+      return from.form ? undefined : (x) => enclose(x, sql`{`, sql`${fieldsOf(x).map(text)}`, sql`}`);
     default:
       return undefined;
   }
@@ -117,17 +93,18 @@ function withTimestamp(from: DataType, to: DataType, timeZone: string, convert: 
     };
   }
   if (types.isNumeric(from)) {
-    return (x) => {
-      const micros = sql`trunc(CAST(${x} AS DECIMAL(25,7)) * 1000000)`;
-      const exact =
-        from.kind === "integer" ? sql`${convert(x, types.BIGINT)} * 1000000` : convert(micros, types.BIGINT);
-      const instant = from.kind === "float" ? sql`to_timestamp(${x})` : sql`make_timestamptz(${exact})`;
-      return to.kind === "timestamp" ? instant : utcClock(instant);
-    };
+    return (x) => sql`make_timestamptz(${convert(microsIn(x, convert), types.BIGINT)})`;
   }
   if (from.kind === "timestamp") return (x) => convert(clockAt(x.sql, timeZone));
   const isClock = from.kind === "date" || from.kind === "timestamp_ntz";
   return isClock && to.kind === "timestamp" ? (x) => instantAt(sql`CAST(${x} AS TIMESTAMP)`, timeZone) : undefined;
+}
+
+/** The whole microseconds in a number of seconds. */
+function microsIn(seconds: Operand, convert: Convert): Sql {
+  if (seconds.type.kind === "float") return sql`trunc(CAST(${seconds} AS DOUBLE) * 1e6)`;
+  const cut = seconds.type.kind === "decimal" ? sql`trunc(${seconds}, 6)` : seconds;
+  return sql`${convert(cut, types.decimalOf(19, 6))} * 1000000`;
 }
 
 /** Casts what is inside an array, a map or a struct. */

@@ -7,14 +7,30 @@ import type { Operand } from "./operand.js";
 // done on the digits as 128-bit integers. Results round half away from zero. Operands may be mentioned several times.
 
 /** DuckDB keeps arithmetic on decimals this narrow within 64 bits, and fails where Spark would widen the result. */
-const MAX_NARROW_PRECISION = 18;
+export const MAX_NARROW_PRECISION = 18;
 /** A product of two numbers of this many digits fits 128 bits. */
 const HALF_DIGITS = 19;
 
 const decimal = (operand: Operand): Decimal => operand.type as Decimal;
 
 export function addDecimals(a: Operand, operator: Sql, b: Operand, result: Decimal): Sql {
-  return sql`(${widenedFor(a, result)} ${operator} ${b})`;
+  const { scale } = result;
+  if (scale >= Math.max(decimal(a).scale, decimal(b).scale)) return sql`(${widenedFor(a, result)} ${operator} ${b})`;
+  // The exact sum might need over 38 digits, so the places that the result keeps are added apart from the rest.
+  const kept = (x: Operand): Sql => sql`CAST(trunc(${x}, ${scale}) AS ${typeSql(result)})`;
+  const small = typeSql(
+    decimalOf(MAX_PRECISION, Math.min(MAX_PRECISION - 1, Math.max(decimal(a).scale, decimal(b).scale))),
+  );
+  const dropped = (x: Operand): Sql => sql`CAST(${x} - trunc(${x}, ${scale}) AS ${small})`;
+  return bind(
+    { high: sql`${kept(a)} ${operator} ${kept(b)}`, low: sql`${dropped(a)} ${operator} ${dropped(b)}` },
+    (it) => {
+      // A half goes away from zero, so the rest borrows enough to have the sign of the whole sum.
+      const borrowed = sql`least(greatest(${it.high}, -1), 1)`;
+      const rounded = sql`round(CAST(${borrowed} AS ${small}) + ${it.low}, ${scale})`;
+      return sql`${it.high} - ${borrowed} + ${rounded}`;
+    },
+  );
 }
 
 export function multiplyDecimals(a: Operand, b: Operand, result: Decimal): Sql {
@@ -106,14 +122,16 @@ function widenedFor(operand: Operand, result: Decimal): Sql {
   return sql`CAST(${operand} AS DECIMAL(${MAX_NARROW_PRECISION + 1},${scale}))`;
 }
 
-/** The digits without sign or point: 1234 for -12.34. */
-function magnitude(operand: Operand): Sql {
+/** The digits without the point: -1234 for -12.34. */
+export function unscaled(operand: Operand): Sql {
   const { precision, scale } = decimal(operand);
-  if (precision + scale > MAX_PRECISION)
-    return sql`CAST(replace(CAST(abs(${operand}) AS VARCHAR), '.', '') AS UHUGEINT)`;
-  const roomy = sql`CAST(abs(${operand}) AS ${typeSql(decimalOf(precision + scale, scale))})`;
-  const whole = sql`CAST(${roomy} * CAST(${power(scale)} AS DECIMAL(${scale + 1},0)) AS HUGEINT)`;
-  return sql`CAST(${whole} AS UHUGEINT)`;
+  if (precision + scale > MAX_PRECISION) return sql`CAST(replace(CAST(${operand} AS VARCHAR), '.', '') AS HUGEINT)`;
+  const roomy = sql`CAST(${operand} AS ${typeSql(decimalOf(precision + scale, scale))})`;
+  return sql`CAST(${roomy} * CAST(${power(scale)} AS DECIMAL(${scale + 1},0)) AS HUGEINT)`;
+}
+
+function magnitude(operand: Operand): Sql {
+  return sql`CAST(abs(${unscaled(operand)}) AS UHUGEINT)`;
 }
 
 /** The decimal with these digits, and the sign of a product or a quotient of `a` and `b`. */

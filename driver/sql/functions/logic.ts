@@ -1,10 +1,21 @@
-import { INT, sameType } from "../../../function/protocol/data-type.js";
-import { sql } from "../../../function/protocol/sql-text.js";
+import { INT, isNested, sameType } from "../../../function/protocol/data-type.js";
+import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { unify, unifyForComparison } from "../coercion.js";
 import { castTo, constant, type TypedExpr } from "../typed-expr.js";
-import { A_BOOLEAN, AS_ANY, AS_FIRST, AS_FIRST_NUMBER, type OfTwoColumns, scalar, shorthand } from "./define.js";
+import {
+  A_BOOLEAN,
+  AS_ANY,
+  AS_FIRST,
+  AS_FIRST_NUMBER,
+  type OfTwoColumns,
+  scalar,
+  shorthand,
+  type SqlFunction,
+} from "./define.js";
+import { once, type Operand, unlessNull } from "./operand.js";
 import { asCondition } from "./operators.js";
-import { ANY, asValue, BOOLEAN, DOUBLE, NUMBER, rest } from "./parameters.js";
+import { ORDERED } from "./ordering.js";
+import { ANY, asValue, atLeastOne, BOOLEAN, DOUBLE, NUMBER, type Parameter, rest } from "./parameters.js";
 import { call } from "./registry.js";
 
 const ZERO = constant(0, INT);
@@ -135,31 +146,29 @@ export const LOGIC = {
     takes: [rest(ANY)],
     returns: AS_ANY,
     nulls: "ifAll",
-    unify: (args) => unify(args, "coalesce()"),
+    unify: (args) => unify(atLeastOne(args, "coalesce"), "coalesce()"),
     sql: (args) => sql`coalesce(${args})`,
   }),
 
-  /** Skips nulls. */
-  greatest: scalar({
-    name: "greatest",
-    takes: [rest(ANY)],
-    returns: AS_ANY,
-    nulls: "ifAll",
-    unify: (args) => unify(args, "greatest()"),
-    sql: (args) => sql`greatest(${args})`,
-  }),
-
-  /** Skips nulls. */
-  least: scalar({
-    name: "least",
-    takes: [rest(ANY)],
-    returns: AS_ANY,
-    nulls: "ifAll",
-    unify: (args) => unify(args, "least()"),
-    sql: (args) => sql`least(${args})`,
-  }),
+  /** The greatest of some values. It skips nulls. */
+  greatest: extreme(sql`greatest`),
+  /** The least of some values. It skips nulls. */
+  least: extreme(sql`least`),
 };
 
 function firstPresent(args: readonly TypedExpr[], name: string): TypedExpr {
   return call("coalesce", ...unify(args, `${name}()`));
+}
+
+function extreme(name: Sql): SqlFunction<readonly [Parameter<"column", "rest">], "any", "ifAll"> {
+  const keyed = (value: Operand): Sql => unlessNull([value], sql`{'key': ${sortKey(value)}, 'value': ${value}}`);
+  return scalar({
+    name,
+    takes: [rest(ORDERED)],
+    returns: AS_ANY,
+    nulls: "ifAll",
+    unify: (args) => unify(atLeastOne(args, name), `${name}()`),
+    sql: (args, { type }) =>
+      isNested(type) ? once(args, (values) => sql`(${name}(${values.map(keyed)}))['value']`) : sql`${name}(${args})`,
+  });
 }

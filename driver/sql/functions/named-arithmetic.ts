@@ -54,8 +54,9 @@ export const NAMED_ARITHMETIC = {
     sql([a, b], call) {
       const { type } = call;
       return once([{ sql: REMAINDER.sql([a, b], call), type }], ([rest]) => {
-        // A sum of floats may round up to the divisor.
-        const raised = type.kind === "float" ? sql`(${rest} + ${b}) % ${b}` : sql`${rest} + greatest(${b}, 0)`;
+        // Spark has room for this sum with small integers and with decimals.
+        const hasRoom = type.kind === "decimal" || (type.kind === "integer" && type.bits < 32);
+        const raised = hasRoom ? sql`${rest} + greatest(${b}, 0)` : sql`(${rest} + ${b}) % ${b}`;
         return sql`(CASE WHEN ${rest} < 0 THEN ${raised} ELSE ${rest} END)`;
       });
     },

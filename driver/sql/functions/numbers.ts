@@ -1,8 +1,7 @@
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
-import { invalidArgument } from "../refusals.js";
 import { A_BIGINT, A_DOUBLE, AS_FIRST_NUMBER, type OfColumn, scalar } from "./define.js";
 import type { Operand } from "./operand.js";
-import { AMOUNT, BIGINT, DOUBLE, INT, integer, optional, orNumber } from "./parameters.js";
+import { AMOUNT, BIGINT, DOUBLE, INT, optional, orNumber } from "./parameters.js";
 import { ofInterval, orAmount } from "./time-arithmetic.js";
 
 // Outside their domains DuckDB's functions fail, and Spark's give NaN, an infinity or null.
@@ -156,20 +155,7 @@ export const NUMBERS = {
     repeats: true,
     sql: ([x, from, to, count]) => bucketOf(x.sql, from.sql, to.sql, count),
   }),
-
-  /** Uniform from 0 up to 1, drawn once for each row: every action sees the same values. */
-  rand: scalar({
-    name: "rand",
-    takes: [optional(integer(undefined, refuseSeed))],
-    returns: A_DOUBLE,
-    draws: true,
-    sql: () => sql`random()`,
-  }),
 };
-
-function refuseSeed(call: string, seed: number): never {
-  throw invalidArgument(call, "no seed (df.sample(fraction, seed) does)", seed);
-}
 
 function real(name: string, build: (x: Operand) => Sql): OfColumn<"number"> {
   return scalar({ name, takes: [DOUBLE], returns: A_DOUBLE, repeats: true, sql: ([x]) => build(x) });

@@ -6,7 +6,8 @@ import { listNames, nearestNames } from "../nearest-names.js";
 import { invalidQuery } from "../refusals.js";
 import { castTo, type TypedExpr } from "../typed-expr.js";
 import { A_BOOLEAN, result, scalar, type SqlFunction } from "./define.js";
-import { eachItem, fieldsOf, type Operand } from "./operand.js";
+import { eachItem, fieldsOf, once, type Operand } from "./operand.js";
+import { holdsMap, sortKey } from "./ordering.js";
 import { ANY, asValue, BOOLEAN, rest, text } from "./parameters.js";
 
 // What the methods of a Column call, apart from arithmetic.
@@ -18,10 +19,21 @@ function comparison(operator: Sql): SqlFunction {
     name: operator,
     takes: [VALUE, VALUE],
     returns: A_BOOLEAN,
-    unify: (args) => unifyForComparison(args, "A comparison"),
+    unify: (args) => comparable(args, "A comparison"),
     label: ([a, b]) => `(${a} ${operator} ${b})`,
-    sql: ([a, b]) => sql`(${a} ${operator} ${b})`,
+    sql: ([a, b]) =>
+      /[<>]/.test(operator) ? sql`(${ranked(a)} ${operator} ${ranked(b)})` : sql`(${a} ${operator} ${b})`,
   });
+}
+
+/** Two maps with the same entries may hold them in different orders. */
+function comparable(args: readonly TypedExpr[], what: string): TypedExpr[] {
+  if (!args.some(({ type }) => holdsMap(type))) return unifyForComparison(args, what);
+  throw invalidQuery(`${what} cannot take maps. Compare their entries, sorted.`);
+}
+
+function ranked(operand: Operand): Sql {
+  return types.isNested(operand.type) ? once([operand], ([value]) => sortKey(value)) : operand.sql;
 }
 
 /** The analyser gathers a chain of these into one call. */
@@ -64,15 +76,15 @@ export const OPERATORS = {
     name: "between",
     takes: [VALUE, VALUE, VALUE],
     returns: A_BOOLEAN,
-    unify: (args) => unifyForComparison(args, "between()"),
-    sql: ([x, low, high]) => sql`(${x} BETWEEN ${low} AND ${high})`,
+    unify: (args) => comparable(args, "between()"),
+    sql: ([x, low, high]) => sql`(${ranked(x)} BETWEEN ${ranked(low)} AND ${ranked(high)})`,
   }),
 
   in: scalar({
     name: "IN",
     takes: [VALUE, rest(VALUE)],
     returns: A_BOOLEAN,
-    unify: (args) => unifyForComparison(args, "isin()"),
+    unify: (args) => comparable(args, "isin()"),
     label: ([x, ...items]) => `(${x} IN (${items.join(", ")}))`,
     sql: ([x, ...items]) => (items.length === 0 ? sql`false` : sql`(${x} IN (${items}))`),
   }),

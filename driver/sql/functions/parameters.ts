@@ -3,7 +3,7 @@ import type { DataType } from "../../../function/protocol/data-type.js";
 import { checkFlag } from "../../check-argument.js";
 import { checkedCast, sparkType } from "../coercion.js";
 import type { Constant, Value } from "../constant.js";
-import { checkInteger, invalidArgument } from "../refusals.js";
+import { checkInteger, invalidArgument, invalidQuery } from "../refusals.js";
 import { castTo, constant, type TypedExpr, type TypedExprOf } from "../typed-expr.js";
 
 /** What a caller passes. To a `column` a string is a column's name, and to a `value` it is text. The rest are constants. */
@@ -87,6 +87,12 @@ export const rest = <F extends Form>(parameter: Parameter<F>): Parameter<F, "res
   ...parameter,
   count: "rest",
 });
+
+/** For the arguments of a function whose only parameter is `rest`. */
+export function atLeastOne(args: readonly TypedExpr[], name: string): readonly TypedExpr[] {
+  if (args.length === 0) throw invalidQuery(`${name}() takes at least 1 argument.`);
+  return args;
+}
 
 export function defaulted<F extends Form>(parameter: Parameter<F>, fallback: Value): Parameter<F, "defaulted"> {
   return { ...parameter, count: "defaulted", fallback };

@@ -11,6 +11,7 @@ import { CSV_FUNCTIONS } from "./csv.js";
 import { DATES } from "./dates.js";
 import type { SqlFunction } from "./define.js";
 import { GENERATORS } from "./generators.js";
+import { HASHES } from "./hashes.js";
 import { INTERNAL } from "./internal.js";
 import { JSON_FUNCTIONS } from "./json.js";
 import { LAMBDAS } from "./lambdas.js";
@@ -20,6 +21,7 @@ import { NUMBERS } from "./numbers.js";
 import { OPERATORS } from "./operators.js";
 import type { Parameter } from "./parameters.js";
 import { RADIXES } from "./radixes.js";
+import { RANDOM } from "./random.js";
 import { ROUNDING } from "./rounding.js";
 import { SESSION } from "./session.js";
 import { PERCENTILES } from "./percentiles.js";
@@ -53,6 +55,8 @@ export const FUNCTIONS = {
   ...RADIXES,
   ...BITWISE,
   ...NAMED_ARITHMETIC,
+  ...RANDOM,
+  ...HASHES,
   ...SESSION,
   ...TEXTS,
   ...SUBSTRINGS,

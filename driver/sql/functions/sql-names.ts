@@ -15,6 +15,7 @@ export const REFUSED_FUNCTIONS: readonly (readonly [names: RegExp, what: string]
   [/^(hll|theta|kll)_|^count_min_sketch$|^approx_top_k_/, "sketches"],
   [/^xpath|_xml$/, "XML functions"],
   [/^(try_)?reflect$|^java_method$/, "JVM to call"],
+  [/^version$/, "version of Spark to report"],
   [/^st_/, "spatial functions"],
   [/_(avro|protobuf)$/, "Avro or Protobuf functions"],
 ];

@@ -11,6 +11,8 @@ export interface Expression {
   readonly udfs: readonly string[];
   /** It calls a udf, or a function such as `random()`. */
   readonly isVolatile: boolean;
+  /** It is the row's place among the rows of its task. */
+  readonly isRowPlace?: boolean;
   /** For people to read: short, in the user's column names, and without the optimiser's casts. */
   describe(): string;
 }
@@ -22,6 +24,10 @@ export interface Computed {
 
 export function columnsIn(expressions: readonly Expression[]): Column[] {
   return expressions.flatMap(({ columns }) => columns);
+}
+
+export function numbersRows(computed: readonly Computed[]): boolean {
+  return computed.some(({ expression }) => expression.isRowPlace);
 }
 
 export function udfsIn(expressions: readonly Partial<Pick<Expression, "udfs">>[]): string[] {

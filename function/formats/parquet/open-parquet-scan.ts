@@ -2,7 +2,7 @@ import { mapSideBySide } from "../../map-side-by-side.js";
 import { typeSql } from "../../protocol/data-type.js";
 import { FlashoverError } from "../../protocol/errors.js";
 import type { ParquetPiece, ParquetScan } from "../../protocol/parquet-scan.js";
-import { duckDbErrorKind, duckDbMessage, raisedText } from "../../protocol/duckdb-errors.js";
+import { duckDbErrorKind, duckDbMessage } from "../../protocol/duckdb-errors.js";
 import { storedName } from "../../protocol/sql-relations.js";
 import type { OpenedScan } from "../../protocol/sql-scan.js";
 import { identifier, joinSql, sql, stringLiteral, type Sql } from "../../protocol/sql-text.js";
@@ -94,8 +94,8 @@ async function findDamage(
       const { name } = file.piece;
       const reason = duckDbMessage(cause).replaceAll(file.path, name);
       // The scan's own checks of values say what to do.
-      const isOwn = raisedText(reason).startsWith("The column ");
-      const message = isOwn ? raisedText(reason) : `${reason}\nRewrite the file, or leave it out.`;
+      const isOwn = reason.startsWith("The column ");
+      const message = isOwn ? reason : `${reason}\nRewrite the file, or leave it out.`;
       return new FlashoverError("BAD_DATA", `Cannot read ${name}: ${message}`, { cause });
     }
   }

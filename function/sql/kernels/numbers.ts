@@ -1,11 +1,24 @@
-import { DOUBLE, STRING } from "../../protocol/data-type.js";
+import { crc32 } from "node:zlib";
+import { BIGINT, DOUBLE, INT, STRING } from "../../protocol/data-type.js";
+import { murmur3, xxhash64 } from "./hashes.js";
 import { defineKernel } from "./kernel.js";
+import { plainDecimal, plainDouble, plainInteger } from "./number-texts.js";
+import { seededNormal, seededText, seededUniform } from "./seeded-draws.js";
 
 const MAX_UNSIGNED = 2n ** 64n - 1n;
 
 export const NUMBER_KERNELS = {
   convertBase: defineKernel(STRING, convertBase),
   roundDigits: defineKernel(DOUBLE, roundDigits),
+  plainInteger: defineKernel(STRING, plainInteger),
+  plainDecimal: defineKernel(STRING, plainDecimal),
+  plainDouble: defineKernel(STRING, plainDouble),
+  murmur3: defineKernel(INT, murmur3, { seesNulls: true }),
+  xxhash64: defineKernel(BIGINT, xxhash64, { seesNulls: true }),
+  crc32: defineKernel(BIGINT, crc32),
+  seededUniform: defineKernel(DOUBLE, seededUniform),
+  seededNormal: defineKernel(DOUBLE, seededNormal),
+  seededText: defineKernel(STRING, seededText),
 };
 
 /** Reads digits up to the first that the base lacks, into 64 bits. They are signed only if `to` is negative. */

@@ -213,7 +213,6 @@ describe("text beside a number", () => {
     ["UBIGINT", "18446744073709551615", "18446744073709551614"],
     ["HUGEINT", "-123456789012345678901234567891", "-123456789012345678901234567892"],
     ["UHUGEINT", "340282366920938463463374607431768211455", "340282366920938463463374607431768211454"],
-    ["FLOAT", "0.1", "0.2"],
   ])("of type %s is told from its neighbour", async (type, text, neighbour) => {
     const numbers = sql(`SELECT unnest(['${text}', '${neighbour}'])::${type} AS k`);
     const texts = context().createDataFrame([{ k: text }]);

@@ -1,7 +1,7 @@
 import { TASK_POSITION } from "../../../../function/protocol/sql-relations.js";
 import { joinSql, sql } from "../../../../function/protocol/sql-text.js";
 import { labelsOf } from "../../optimised/column.js";
-import { type Computed, udfsIn } from "../../optimised/expression.js";
+import { type Computed, numbersRows, udfsIn } from "../../optimised/expression.js";
 import type { OptimisedOf } from "../../optimised/optimised-plan.js";
 import { extend, type Fragment } from "../stages/fragment.js";
 import { selectOver } from "./clauses.js";
@@ -39,6 +39,7 @@ export function applyProject(
       select: selectOver(input, columns, computed),
       columns,
       isRereadable: computed.every(({ expression }) => !expression.isVolatile),
+      divisible: numbersRows(computed) ? [] : input.divisible,
     });
   }
   // Even a list that nobody reads multiplies its row.

@@ -1,7 +1,18 @@
+import { TASK_POSITION } from "../../../../function/protocol/sql-relations.js";
+import { sql } from "../../../../function/protocol/sql-text.js";
+import { PLACE_FRAME_ROWS, ROW_BITS } from "../../functions/row-place.js";
 import { AGGREGATE_FUNCTIONS } from "../function-kinds.js";
-import { argumentsOf, rewrite, treeJson, type AnyNode, type ExpressionNode, type SelectNode } from "../syntax.js";
+import {
+  argumentsOf,
+  findNodes,
+  rewrite,
+  treeJson,
+  type AnyNode,
+  type ExpressionNode,
+  type SelectNode,
+} from "../syntax.js";
 import { distinctColumns, type Column } from "../../optimised/column.js";
-import type { Computed } from "../../optimised/expression.js";
+import type { Computed, Expression } from "../../optimised/expression.js";
 import type { Scoped } from "./lower-table.js";
 import { compute, referenceTo, resolve, toColumns, Unsupported, withoutCollation, type Lowering } from "./lowering.js";
 import type { AggregateCall, OptimisedPlan } from "../../optimised/optimised-plan.js";
@@ -54,7 +65,8 @@ function toAggregate(lowering: Lowering, { scope }: Scoped, { written, column, e
 }
 
 /** Windows with the same PARTITION BY share a node. One with none needs all rows in one task, so the rest join it. */
-export function lowerWindows(lowering: Lowering, pending: Pending): Pending {
+export function lowerWindows(lowering: Lowering, given: Pending): Pending {
+  const pending = lowerRowPlaces(lowering, given);
   const { calls, ...rest } = extractCalls(lowering, pending, (part) => part.class === "WINDOW");
   const keysOf = ({ written }: Call): readonly ExpressionNode[] =>
     written.partitions!.map(withoutCollation).filter((key) => !resolve(lowering, pending.scope, key).isVolatile);
@@ -74,6 +86,27 @@ export function lowerWindows(lowering: Lowering, pending: Pending): Pending {
     plan = { kind: "window", input: keyed.plan, keys: distinctColumns(keyed.outputs), computed: marked, columns };
   }
   return { ...rest, plan };
+}
+
+/** The window that stands for a row's place needs no rows moved: each task numbers its own. */
+function lowerRowPlaces(lowering: Lowering, pending: Pending): Pending {
+  const isMark = (part: AnyNode): boolean => part.literal?.text === String(PLACE_FRAME_ROWS);
+  const isPlace = (part: AnyNode): boolean =>
+    part.function_name === "row_number" && findNodes(part.start_expr, isMark).length > 0;
+  const { calls, ...rest } = extractCalls(lowering, pending, isPlace);
+  if (calls.length === 0) return pending;
+  const expression: Expression = {
+    sql: sql`(CAST(${TASK_POSITION} AS BIGINT) << ${ROW_BITS}) + row_number() OVER ()`,
+    columns: [],
+    column: undefined,
+    udfs: [],
+    isVolatile: true,
+    isRowPlace: true,
+    describe: () => "row_place",
+  };
+  const computed = calls.map(({ column }) => ({ column, expression }));
+  const columns = [...pending.plan.columns, ...calls.map(({ column }) => column)];
+  return { ...rest, plan: { kind: "project", input: pending.plan, computed, columns } };
 }
 
 /** Replaces each matching call in the items with a reference to a new column. */
