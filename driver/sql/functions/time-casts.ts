@@ -5,10 +5,9 @@ import { sql, type Sql, stringLiteral, trustedSql } from "../../../function/prot
 import { readDate, readTimestamp, trimBlanks } from "../../../function/protocol/time-text.js";
 import type { CastOptions } from "./cast.js";
 import { amountOf, bigintSql, failure, intervalFields, intervalOf, scaledAmount } from "./interval-amounts.js";
+import type { Cast } from "./number-casts.js";
 import { kernel, type Operand, unlessNull } from "./operand.js";
 import { clockAt, instantAt } from "./time-zones.js";
-
-type Cast = (value: Operand) => Sql;
 
 const ISO_DATE = String.raw`\d{4}-\d\d-\d\d`;
 const ISO_TIME = String.raw`[ T]([01]\d|2[0-3]):\d\d:\d\d(\.\d+)?`;
