@@ -241,7 +241,7 @@ function canCast(source: DataType, target: DataType, how: CastKind): boolean {
   return (
     from.kind === to.kind ||
     areBoth((type) => types.isNumeric(type) || (type.kind === "boolean" && how !== "implicit")) ||
-    areBoth((type) => types.isNumeric(type) || (type.kind === "timestamp" && how !== "implicit")) ||
+    areBoth((type) => types.isNumeric(type) || type.kind === "timestamp") ||
     areBoth((type) => TIME_KINDS.includes(type.kind))
   );
 }

@@ -74,8 +74,6 @@ function withSparkTypes(text: string): string {
 
 const TRY_FUNCTIONS: Readonly<Record<string, string>> = { "+": "try_add", "-": "try_subtract", "*": "try_multiply" };
 
-const orNull = (name: string): string => `Use ${name} to get null instead.`;
-
 function unreadable(text: string, type: string, problem?: string): string {
   const why = problem ? `: it is ${problem}` : "";
   return `The value '${text}' cannot be cast to ${withSparkTypes(type)}${why}. Correct it, or use try_cast to get null instead.`;
@@ -107,10 +105,9 @@ const REWORDINGS: readonly (readonly [RegExp, (...groups: string[]) => string])[
   [/^Unimplemented type for cast \((.+) -> (.+)\)/, (from, to) => withSparkTypes(`A ${from} cannot be cast to ${to}.`)],
 
   [
-    /^Division by zero in expression .* (%|\/+) /,
-    (operator) => `Division by zero. ${orNull(operator === "%" ? "try_mod" : "try_divide")}`,
+    /^(?:decimal_division: )?division by zero/i,
+    () => "Division by zero. Use try_divide or try_mod to get null instead.",
   ],
-  [/^(?:decimal_division: )?division by zero/i, () => `Division by zero. ${orNull("try_divide")}`],
   // Only the digits of these reach DuckDB's message, without their points.
   [
     /^Overflow in \w+ of (?:DECIMAL|UINT128)|^decimal_division: /,

@@ -6,8 +6,8 @@ import { asDecimal, wholeDigits } from "../coercion.js";
 import { checkInteger } from "../refusals.js";
 import { castTo, constant, type TypedExpr } from "../typed-expr.js";
 import { A_DOUBLE, type OfColumn, result, scalar } from "./define.js";
-import { kernel, type Operand } from "./operand.js";
-import { ANY, asConstant, defaulted, DOUBLE, integer, NUMBER, optional, type Parameter } from "./parameters.js";
+import { kernel, type Operand, unlessNull } from "./operand.js";
+import { asConstant, column, defaulted, DOUBLE, integer, NUMBER, optional, type Parameter } from "./parameters.js";
 
 /** A double holds the powers of ten up to this one exactly. */
 const MAX_EXACT_EXPONENT = 22;
@@ -25,6 +25,9 @@ const PLACES: Parameter<"integer", "one"> = {
   },
   check: (call, value) => value === null || checkInteger(call, value as number),
 };
+
+/** Text becomes a double or a decimal, depending on the other argument. */
+const UNCAST_NUMBER = column(NUMBER.expects, (arg) => NUMBER.coerce(arg) && arg);
 
 const ceil = towards("CEIL", sql`ceil`);
 
@@ -51,10 +54,7 @@ export const ROUNDING = {
 function towards(name: string, direction: Sql): OfColumn<"number", "ifAny", [Parameter<"integer", "optional">]> {
   return scalar({
     name,
-    takes: [
-      { ...NUMBER, coerce: (arg) => NUMBER.coerce(arg) && ANY.coerce(arg) },
-      optional({ ...PLACES, check: integer().check }),
-    ],
+    takes: [UNCAST_NUMBER, optional({ ...PLACES, check: integer().check })],
     returns: result("number", ([x, places]) => (places ? roundedType(x!.type, places) : wholeType(x!.type))),
     repeats: true,
     unify: ([x, places]) => (places ? [castTo(x!, decimalFor(x!.type), "cast"), places] : [NUMBER.coerce(x!)!]),
@@ -76,7 +76,7 @@ function toNearest(
     sql([x, { constant: places }]) {
       if (typeof places !== "number") return sql`NULL`;
       if (x.type.kind === "float") return roundFloat(x, places, isHalfEven);
-      return sql`${isHalfEven ? sql`round_even` : sql`round`}(${x}, ${places})`;
+      return atPlaces(isHalfEven ? sql`round_even` : sql`round`, x, places);
     },
   });
 }
@@ -107,10 +107,16 @@ function toWhole(direction: Sql, x: Operand): Sql {
     WHEN ${x} < -${2 ** 63}e0 THEN -9223372036854775807 - 1 ELSE CAST(${direction}(${x}) AS BIGINT) END)`;
 }
 
+/** Where no digit of a decimal is left, DuckDB gives zero even for a null. */
+function atPlaces(name: Sql, x: Operand, places: number): Sql {
+  const rounded = sql`${name}(${x}, ${places})`;
+  return places < 0 ? unlessNull([x], rounded) : rounded;
+}
+
 /** Cuts a decimal's digits off, and then takes one step if that moved it the wrong way. */
 function toPlaces(direction: Sql, x: Operand, places: number, type: DataType): Sql {
   if (places >= asDecimal(x.type).scale) return x.sql;
-  const cut = sql`trunc(${x}, ${places})`;
+  const cut = atPlaces(sql`trunc`, x, places);
   const step = sql`CAST(${stringLiteral(shortestText(`1e${-places}`))} AS ${typeSql(type)})`;
   const [isShort, sign] = direction === "ceil" ? [sql`${cut} < ${x}`, sql`+`] : [sql`${cut} > ${x}`, sql`-`];
   return sql`(CASE WHEN ${isShort} THEN CAST(${cut} AS ${typeSql(type)}) ${sign} ${step} ELSE ${cut} END)`;

@@ -48,7 +48,6 @@ async function typeOf(df) {
 }
 
 test.each(Object.keys(FRACTIONS))("%s is exact wherever the result fits", async (operator) => {
-  const isSum = operator === "plus" || operator === "minus";
   for (const [i, [p1, s1]] of TYPES.entries()) {
     for (const [p2, s2] of [TYPES[i], TYPES[(i + 3) % TYPES.length], TYPES.at(-1 - i)!]) {
       const schema = `a decimal(${p1},${s1}), b decimal(${p2},${s2})`;
@@ -61,8 +60,7 @@ test.each(Object.keys(FRACTIONS))("%s is exact wherever the result fits", async 
           print(others[at], power(s2), s2),
           print(...(FRACTIONS[operator](a, power(s1), others[at], power(s2)) as [bigint, bigint]), scale),
         ])
-        .filter(([, , exact]) => wholeDigits(exact) + scale <= precision)
-        .filter((texts) => !isSum || texts.every((text) => wholeDigits(text) + Math.max(s1, s2) <= 38));
+        .filter(([, , exact]) => wholeDigits(exact) + scale <= precision);
       const rows = await context()
         .createDataFrame(
           cases.map(([a, b]) => [a, b]),
@@ -95,9 +93,11 @@ test("a division by zero fails", async () => {
   expect((await failureOf(df.select(col("a").divide(col("b"))).collect())).code).toBe("QUERY_FAILED");
 });
 
-test("a sum fails if it needs over 38 digits before it is rounded", async () => {
+test("a sum may need over 38 digits before it is rounded", async () => {
   const df = context().createDataFrame([["1".repeat(30), "0.5"]], "a decimal(38,2), b decimal(38,18)");
-  expect((await failureOf(df.select(col("a").plus(col("b"))).collect())).code).toBe("QUERY_FAILED");
+  expect(await df.select(col("a").plus(col("b")).cast("string").as("sum")).first()).toEqual({
+    sum: `${"1".repeat(30)}.500000`,
+  });
 });
 
 test.each(TYPES)("the mean of decimal(%i,%i) is exact", async (precision, scale) => {
