@@ -7,8 +7,8 @@ import { invalidQuery } from "../refusals.js";
 import { castTo, readSlot } from "../typed-expr.js";
 import { sameName, UnknownColumn } from "./find-column.js";
 import { project } from "./group-rows.js";
-import { type Attribute, derived, type Relation, visibleColumns } from "./relation.js";
-import { type Output, passThrough, Scope } from "./scope.js";
+import { type Attribute, derived, type Output, passThrough, type Relation, visibleColumns } from "./relation.js";
+import { Scope } from "./scope.js";
 import type { Step } from "./step.js";
 
 // The steps that change which columns there are, and leave the rows alone.
@@ -43,7 +43,7 @@ export async function drop(step: Step, input: Relation, { columns }: PlanOf<"dro
     for (const each of named) dropped.add(each);
     if (named.length > 0) continue;
     try {
-      const { attribute, fields } = scope.find(column);
+      const { attribute, fields } = scope.names.find(column);
       if (fields.length === 0) dropped.add(attribute);
     } catch (error) {
       if (!(error instanceof UnknownColumn)) throw error;

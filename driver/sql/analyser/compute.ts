@@ -12,8 +12,7 @@ import {
   withArgs,
 } from "../typed-expr.js";
 import { type Computed, planNode, type TypedPlan } from "../typed-plan.js";
-import type { Attribute, Relation } from "./relation.js";
-import type { Output } from "./scope.js";
+import type { Attribute, Output, Relation } from "./relation.js";
 
 // Turns a list of expressions into the nodes that compute it: first any generators, then the rest.
 

@@ -5,8 +5,7 @@ import { castTo, constant, readSlot, type TypedExpr } from "../typed-expr.js";
 import { generateSideBySide } from "./compute.js";
 import { columnsNamed } from "./find-column.js";
 import { aggregate, project } from "./group-rows.js";
-import type { Attribute, Relation } from "./relation.js";
-import { passThrough } from "./scope.js";
+import { type Attribute, passThrough, type Relation } from "./relation.js";
 
 const STATISTICS: Record<string, (value: TypedExpr) => TypedExpr> = {
   count: (value) => call("count", value),

@@ -14,8 +14,7 @@ import {
 } from "../typed-expr.js";
 import { type Computed, planNode, type TypedPlan, type TypedPlanOf } from "../typed-plan.js";
 import { checkPerRow, computeOutputs, computeSlots, filterRows, precompute } from "./compute.js";
-import type { Relation } from "./relation.js";
-import type { Output } from "./scope.js";
+import type { Output, Relation } from "./relation.js";
 
 export interface Keys {
   readonly outputs: readonly Output[];

@@ -9,8 +9,8 @@ import { castTo, constant, readSlot, slotsIn, type TypedExpr } from "../typed-ex
 import { planNode } from "../typed-plan.js";
 import { sameName } from "./find-column.js";
 import { aggregate, project } from "./group-rows.js";
-import { type Relation, slotsOf, visibleColumns } from "./relation.js";
-import { type Output, passThrough, Scope } from "./scope.js";
+import { type Output, passThrough, type Relation, slotsOf, visibleColumns } from "./relation.js";
+import { Scope } from "./scope.js";
 import type { Step } from "./step.js";
 
 /** Spark's limit, past which a pivot is most likely on the wrong column. */

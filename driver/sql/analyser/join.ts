@@ -10,8 +10,17 @@ import { type Computed, planNode } from "../typed-plan.js";
 import { checkPerRow, checkSize } from "./compute.js";
 import { bothSides, ColumnIndex, descendantsOf } from "./find-column.js";
 import { project } from "./group-rows.js";
-import { type Attribute, derived, type Relation, slotsOf, tableOf, visibleColumns } from "./relation.js";
-import { type Output, passThrough, Scope } from "./scope.js";
+import {
+  type Attribute,
+  derived,
+  type Output,
+  passThrough,
+  type Relation,
+  slotsOf,
+  tableOf,
+  visibleColumns,
+} from "./relation.js";
+import { Scope } from "./scope.js";
 import type { Step } from "./step.js";
 
 /** Two relations side by side, with no slot in common. */
@@ -103,7 +112,7 @@ async function checkSides(step: Step, pair: Pair, scope: Scope, condition: Expr)
   const doubtful = new Map<TypedExpr, { readonly name: string; readonly isLeft: boolean }>();
   for (const node of nodesIn([condition])) {
     if (node.kind !== "column" || !node.owner) continue;
-    const { attribute } = scope.find(node);
+    const { attribute } = scope.names.find(node);
     const isLeft = pair.left.includes(attribute);
     const own = new ColumnIndex((await step.relationOf(node.owner)).columns);
     if (

@@ -6,9 +6,8 @@ import type { PlanOf } from "../plan.js";
 import { castTo, constant, readSlot, type TypedExpr } from "../typed-expr.js";
 import { columnsNamed } from "./find-column.js";
 import { project } from "./group-rows.js";
-import type { Attribute, Relation } from "./relation.js";
+import { type Attribute, passThrough, type Relation } from "./relation.js";
 import { withNode } from "./rows.js";
-import { passThrough } from "./scope.js";
 
 export function dropMissing(input: Relation, { least, subset }: PlanOf<"dropMissing">): Relation {
   const columns = columnsNamed(input, subset);

@@ -1,8 +1,9 @@
 import type { Field } from "../../../function/protocol/data-type.js";
 import { uniqueNames } from "../../../function/protocol/unique-names.js";
+import type { Place } from "../place.js";
 import type { Plan } from "../plan.js";
 import type { Source } from "../source.js";
-import { newSlot, type Slot } from "../typed-expr.js";
+import { newSlot, readSlot, type Slot, type TypedExpr } from "../typed-expr.js";
 import { planNode, type Table, type TypedPlan } from "../typed-plan.js";
 
 /** A column, as the user can name it. Steps that leave it alone hand on this very object. */
@@ -57,4 +58,17 @@ export function scan(source: Source, columns: readonly Attribute[]): Relation {
 export function distinctFields(columns: readonly Attribute[]): Field[] {
   const given = columns.map(({ name }) => name);
   return uniqueNames(given, (name) => name).map((name, i) => ({ name, type: columns[i]!.slot.type }));
+}
+
+/** A column that a step is to have, and how to compute it. */
+export interface Output extends Omit<Attribute, "slot"> {
+  readonly expr: TypedExpr;
+  /** The column that it is, if it is unchanged. */
+  readonly same?: Attribute;
+  readonly isAliased?: boolean;
+  readonly at?: Place;
+}
+
+export function passThrough(column: Attribute): Output {
+  return { name: column.name, isHidden: column.isHidden, expr: readSlot(column.slot), same: column };
 }

@@ -9,8 +9,8 @@ import { planNode, type TypedPlan } from "../typed-plan.js";
 import { checkPerRow, computeOutputs, computeSlots, filterRows } from "./compute.js";
 import { sameName } from "./find-column.js";
 import { groupRows, type Keys } from "./group-rows.js";
-import { type Relation, slotsOf } from "./relation.js";
-import { type Output, Scope } from "./scope.js";
+import { type Output, type Relation, slotsOf } from "./relation.js";
+import { Scope } from "./scope.js";
 import type { Step } from "./step.js";
 
 type OpenScope = (exprs: readonly Expr[], prefersAlias: (name: string) => boolean) => Promise<Scope>;

@@ -9,8 +9,8 @@ import { invalidQuery } from "../refusals.js";
 import { castTo, constant, newSlot, readSlot, type TypedExpr } from "../typed-expr.js";
 import { planNode } from "../typed-plan.js";
 import { checkPerRow, computeOutputs, computeSlots } from "./compute.js";
-import { newColumns, type Relation, slotsOf, visibleColumns } from "./relation.js";
-import { passThrough, Scope } from "./scope.js";
+import { newColumns, passThrough, type Relation, slotsOf, visibleColumns } from "./relation.js";
+import { Scope } from "./scope.js";
 import type { Step } from "./step.js";
 
 // The tables that only SQL text makes.

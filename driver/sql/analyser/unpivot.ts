@@ -6,8 +6,8 @@ import { invalidQuery } from "../refusals.js";
 import { constant, readSlot, type TypedExpr } from "../typed-expr.js";
 import { planNode } from "../typed-plan.js";
 import { computeOutputs } from "./compute.js";
-import { type Relation, visibleColumns } from "./relation.js";
-import { type Output, passThrough, Scope } from "./scope.js";
+import { type Output, passThrough, type Relation, visibleColumns } from "./relation.js";
+import { Scope } from "./scope.js";
 import type { Step } from "./step.js";
 
 /** A row for each group of columns, holding their values under the same names. */

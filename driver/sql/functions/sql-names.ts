@@ -4,7 +4,7 @@ import { type Expr, type ExprOf, frozen } from "../expr.js";
 import { listNames, nearestNames } from "../nearest-names.js";
 import { invalidQuery } from "../refusals.js";
 import type { SqlFunction } from "./define.js";
-import { CALLABLE, functionNamed } from "./registry.js";
+import { CALLABLE, functionNamed, FUNCTIONS } from "./registry.js";
 
 // How SQL text reaches the registry. A function's name there is its key in snake_case: `F.dateAdd` is `date_add`.
 
@@ -93,7 +93,7 @@ function strayClause(call: ExprOf<"call">, { kind, isOrdered }: SqlFunction): st
 function unknownFunction(name: string): Error {
   const refused = REFUSED_FUNCTIONS.find(([names]) => names.test(name));
   if (refused) return invalidQuery(`Flashover has no ${refused[1]}, so it cannot run ${name}().`);
-  const nearest = listNames(nearestNames(name, Object.keys(CALLABLE).map(sqlNameOf)));
+  const nearest = listNames(nearestNames(name, Object.keys(FUNCTIONS).map(sqlNameOf)));
   const advice = DUCKDB_FUNCTIONS.test(name) ? ` ${otherDialect()}` : "";
   return invalidQuery(`There is no function ${JSON.stringify(name)}. Nearest: ${nearest}.${advice}`);
 }

@@ -71,12 +71,19 @@ const DUCKDB_SYNTAX = new Set(["[", "{", "ASOF", "POSITIONAL", "EXCLUDE", "REPLA
 export class Tokens {
   readonly text: string;
   readonly #tokens: readonly Token[];
+  /** For the position of each opening bracket, that of its partner. */
+  readonly #closings = new Map<number, number>();
   /** Setting it back lets the parser try another reading. */
   position = 0;
 
   constructor(text: string) {
     this.text = text;
     this.#tokens = tokenise(text);
+    const open: number[] = [];
+    this.#tokens.forEach(({ key }, i) => {
+      if (key === "(") open.push(i);
+      if (key === ")" && open.length > 0) this.#closings.set(open.pop()!, i);
+    });
   }
 
   peek(ahead = 0): Token {
@@ -160,13 +167,7 @@ export class Tokens {
 
   /** How far ahead the token is that follows the bracket which opens `ahead` tokens from here. */
   pastBrackets(ahead = 0): number {
-    let depth = 0;
-    do {
-      const { key, kind } = this.peek(ahead++);
-      if (kind === "end") break;
-      depth += Number(key === "(") - Number(key === ")");
-    } while (depth > 0);
-    return ahead;
+    return (this.#closings.get(this.position + ahead) ?? this.#tokens.length) + 1 - this.position;
   }
 
   unexpected(wanted: string): never {

@@ -4,11 +4,11 @@ import { plainDuckDb } from "../../support/plain-duckdb.js";
 import { differenceBetween } from "../../support/same-rows.js";
 import { lastStages, run } from "./plans.js";
 
-const sc = useContext({ broadcastThresholdBytes: 0, shufflePartitions: 8 });
+const sc = useContext({ sqlDialect: "duckdb", broadcastThresholdBytes: 0, shufflePartitions: 8 });
 
 /** 90% of the rows have one key, and all come from a single map task. */
 const skewed = (rows: number, hotKey = "0") =>
-  `(SELECT CASE WHEN i % 10 < 9 THEN ${hotKey} ELSE 1 + (i DIV 10) % 99 END AS id, i FROM range(${rows}) t(i))`;
+  `(SELECT CASE WHEN i % 10 < 9 THEN ${hotKey} ELSE 1 + (i // 10) % 99 END AS id, i FROM range(${rows}) t(i))`;
 /** Ten of these match nothing. */
 const SMALL = "(SELECT i AS id, i AS j FROM range(110) t(i))";
 

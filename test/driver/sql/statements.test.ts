@@ -144,8 +144,8 @@ describe("sql", () => {
     const built = df.select(F.concat("name", F.lit("x")), F.lit(2.7).cast("int"), F.regexpExtract(F.lit("ab"), "a(b)"));
     for (const each of [written, built])
       expect(await each.toDF("a", "b", "c").first()).toEqual({ a: null, b: 2, c: "b" });
-    const sought = context().sql("FROM people").filter("EXISTS (SELECT 1 FROM people p WHERE p.id = length(name) + 2)");
-    expect(await sought.select(col("id")).count()).toBe(3);
+    const people = context().sql("FROM people").withColumn("next", col("id").plus(1));
+    expect(await people.filter("EXISTS (SELECT 1 FROM people WHERE id = next)").count()).toBe(2);
   });
 
   test("switches dialect for one call, with or without parameters", async () => {
@@ -167,7 +167,7 @@ describe("an error", () => {
     ["SELECT id,\n FROM people", "Expected an expression", "2, column 2"],
     ["SELECT 'open", "never closed", "1, column 8"],
     ["SELECT 1 /* open", "never closed", "1, column 10"],
-    ["SELECT uper(name) FROM people", 'no function "uper". Nearest: "upper"', "1, column 8"],
+    ["SELECT uppr(name) FROM people", 'no function "uppr". Nearest: "upper"', "1, column 8"],
     ["SELECT 1, upper(name, 2) FROM people", "takes 1 argument, not 2", "1, column 11"],
     ["SELECT id + array(1) FROM people", "Cast one of them", "1, column 11"],
     ["SELECT CAST(id AS integr) FROM people", '"integr" is not a type', "1, column 19"],
@@ -176,7 +176,7 @@ describe("an error", () => {
     ["SELECT upper(DISTINCT name) FROM people", "does not take DISTINCT", "1, column 8"],
     ["SELECT xpath('<a/>', 'a')", "no XML functions", "1, column 8"],
     [`SELECT ${"(".repeat(5000)}1${")".repeat(5000)}`, "nested over", "1, column"],
-  ])("in %.50s says why and where", async (text, why, where) => {
+  ])("%# says why and where", async (text, why, where) => {
     const message = await refusalOf(text);
     expect([message.includes(why), message.includes(`At line ${where}`), /duckdb/i.test(message)], message).toEqual([
       true,

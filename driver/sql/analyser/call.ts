@@ -1,0 +1,77 @@
+import { type DataType } from "../../../function/protocol/data-type.js";
+import { ASCENDING, type CallClauses, type Expr, type ExprOf } from "../expr.js";
+import { asCondition } from "../functions/operators.js";
+import { call, coerceArgument, functionNamed, parameterAt, typedCall } from "../functions/registry.js";
+import { labelOf } from "../label.js";
+import { invalidQuery } from "../refusals.js";
+import { newSlot, typed, type TypedExpr } from "../typed-expr.js";
+
+/** What typing a call needs of the scope that it is in. */
+export interface Resolver {
+  readonly resolve: (expr: Expr) => TypedExpr;
+  /** An argument, with its name if it has one. A star gives several. */
+  readonly argumentsOf: (expr: Expr) => readonly { readonly name?: string; readonly expr: TypedExpr }[];
+  /** Resolves a lambda's body, in which these nodes stand for these values. */
+  readonly resolveWith: (bound: ReadonlyMap<Expr, TypedExpr>, body: Expr) => TypedExpr;
+}
+
+/** Types a call's arguments from left to right, since those before a lambda decide what it is given. */
+export function resolveCall(expr: ExprOf<"call">, scope: Resolver): TypedExpr {
+  const fn = functionNamed(expr.name);
+  const [args, names] = [[] as TypedExpr[], [] as (string | undefined)[]];
+  for (const arg of flattened(expr)) {
+    const passes = parameterAt(fn, args.length)?.passes;
+    const types = passes?.types(args.map((each, i) => coerceArgument(fn, i, each)));
+    const given = types
+      ? [{ name: undefined, expr: resolveLambda(arg, passes!.least, types, scope) }]
+      : scope.argumentsOf(arg);
+    for (const { name, expr: value } of given) {
+      if (!parameterAt(fn, args.length)) throw invalidQuery(`${fn.name}() cannot take all of ${labelOf(arg)}.`);
+      args.push(value);
+      names.push(name);
+    }
+  }
+  return withClauses(typedCall(fn, args, names), expr, scope);
+}
+
+function withClauses(
+  called: TypedExpr,
+  { isDistinct = false, isOuter = false, orderBy = [], filter }: CallClauses,
+  scope: Resolver,
+): TypedExpr {
+  if (called.kind !== "call" || !(isDistinct || isOuter || orderBy.length > 0 || filter)) return called;
+  const order = orderBy.map((key) => (key.kind === "sort" ? key.direction : ASCENDING));
+  const keys = orderBy.map((key) => scope.resolve(key.kind === "sort" ? key.of : key));
+  const condition = filter ? [asCondition(scope.resolve(filter), "FILTER")] : [];
+  const clauses = { isDistinct, isOuter, order, hasFilter: filter !== undefined };
+  return typed({ ...called, clauses, args: [...called.args, ...keys, ...condition] });
+}
+
+/** As in Spark, an expression that is no lambda is one that ignores its parameters. */
+function resolveLambda(lambda: Expr, least: number, types: readonly DataType[], scope: Resolver): TypedExpr {
+  const ignored = (): Expr[] => Array.from({ length: least }, () => ({ kind: "variable", name: "x" }));
+  const { variables: nodes, body } = lambda.kind === "lambda" ? lambda : { variables: ignored(), body: lambda };
+  if (nodes.length < least || nodes.length > types.length) {
+    const wanted = least === types.length ? least : `${least} or ${types.length}`;
+    throw invalidQuery(`The function ${labelOf(lambda)} must take ${wanted} of the values, not ${nodes.length}.`);
+  }
+  const variables = nodes.map((_, i) => newSlot("item", types[i]!));
+  const values = variables.map((variable) => typed({ kind: "variable", variable, type: variable.type, args: [] }));
+  const result = scope.resolveWith(new Map(nodes.map((node, i) => [node, values[i]!])), body);
+  return typed({ kind: "lambda", variables, type: result.type, args: [result] });
+}
+
+/** The arguments of a call, with those of `a.or(b).or(c)` or of a `when` in `otherwise` taken as its own. */
+function flattened({ name, args }: ExprOf<"call">): readonly Expr[] {
+  if (name !== "and" && name !== "or" && name !== "case") return args;
+  const [flat, waiting, seen] = [[] as Expr[], args.toReversed(), new Set<Expr>()];
+  while (waiting.length > 0) {
+    const next = waiting.pop()!;
+    const mayMerge = name !== "case" || (waiting.length === 0 && flat.length % 2 === 0);
+    const merges = mayMerge && next.kind === "call" && next.name === name;
+    if (!merges) flat.push(next);
+    else if (!seen.has(next)) for (const arg of next.args.toReversed()) waiting.push(arg);
+    if (merges) seen.add(next);
+  }
+  return flat;
+}
