@@ -219,8 +219,11 @@ class RegexParser {
       case "b":
       case "B":
         return wordBoundary(letter, this.#flags);
-      case "R":
-        return parseRegex("\\r\\n|\\v").root;
+      case "R": {
+        // Where it is repeated, Java never gives back the second half of a CRLF.
+        const body = parseRegex("\\r\\n|\\v").root;
+        return /^[*+?{]/.test(this.#rest) ? { kind: "atomic", body } : body;
+      }
       default: {
         // \12 is the twelfth group if there have been that many, and otherwise the first and then a 2.
         let digits = letter;

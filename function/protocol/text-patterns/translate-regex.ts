@@ -24,10 +24,13 @@ export function translateRegex(pattern: string): JavaRegex {
   const parsed = parseRegex(pattern);
   const { root } = parsed;
   const unsure = new Set(nodesIn(root).flatMap(unsureGroups));
-  checkReferences(root, new Set(), (index, isSet) => {
+  const alwaysSet = checkReferences(root, new Set(), (index, isSet) => {
     if (isSet && !unsure.has(index)) return;
     throw regexError(pattern, `refers back to group ${index}, which may not have matched. Flashover cannot run that`);
   });
+  // Java keeps what a lookahead or an atomic group captured even after it has gone another way.
+  const sticky = nodesIn(root).filter(({ kind }) => kind === "look" || kind === "atomic");
+  for (const index of sticky.flatMap(groupsIn)) if (!alwaysSet.has(index)) unsure.add(index);
   const numbers = [0];
   const js = printJs(root, pattern, numbers);
   const source = printRe2(root, 1);
@@ -43,7 +46,7 @@ export function translateRegex(pattern: string): JavaRegex {
     jsGroup(index) {
       if (index < 0 || index > parsed.groupCount) throw regexError(pattern, `has no group ${index}`);
       if (!unsure.has(index) && !unsure.has(0)) return numbers[index]!;
-      const where = "in a lookbehind, or in a repeated part that can match nothing or skip it";
+      const where = "that a lookaround, a possessive part or a loop may skip or leave empty";
       throw regexError(pattern, `has a group ${where}. Flashover cannot tell what Spark would capture`);
     },
   };

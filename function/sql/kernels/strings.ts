@@ -12,12 +12,12 @@ import { remember } from "./remember.js";
 import { sentences } from "./sentences.js";
 import { decodeUrl, parseUrl } from "./urls.js";
 
-/** The form of a small letter that starts a word, which is not always its capital: ß gives Ss, and ǆ gives ǅ. */
+/** The form of a letter that starts a word, which is not always its capital: ß gives Ss, and ǆ gives ǅ. */
 function titleCase(letter: string): string {
   if (letter < "\x80") return letter.toUpperCase();
-  const digraph = "ǆǉǌǳ".indexOf(letter);
+  const digraph = "ǆǉǌǳ".indexOf(letter.toLowerCase());
   if (digraph >= 0) return "ǅǈǋǲ"[digraph]!;
-  if (/\p{Script=Georgian}/u.test(letter) && !/\p{Changes_When_Titlecased}/u.test(letter)) return letter;
+  if (!/\p{Changes_When_Titlecased}/u.test(letter)) return letter;
   const decomposed = letter.normalize("NFD");
   if (decomposed.length > 1 && decomposed.endsWith("\u0345")) {
     // An iota that is written beneath a Greek letter stays there.
@@ -28,7 +28,12 @@ function titleCase(letter: string): string {
 }
 
 function initcap(text: string): string {
-  return text.toLowerCase().replace(/(?<=^| )[^ ]/gu, titleCase);
+  let result = "";
+  for (const word of text.split(" ")) {
+    const [first = ""] = word;
+    result += ` ${titleCase(first)}${word.toLowerCase().slice(first.toLowerCase().length)}`;
+  }
+  return result.slice(1);
 }
 
 /** Delimiters may overlap: "aaa" has "aa" twice. */
