@@ -11,10 +11,12 @@ import type { QueryRunner } from "../sql/distribute/query-runner.js";
 import { schemaString } from "../sql/parse-type.js";
 import type { Operation, Plan } from "../sql/plan.js";
 import type { QueryEngine } from "../sql/query-engine.js";
-import { checkInteger, checkName, driverOnly } from "../sql/refusals.js";
+import { checkInteger, checkName, driverOnly, invalidArgument } from "../sql/refusals.js";
 import type { Query } from "../sql/typed-plan.js";
 import { formatTable } from "./format-table.js";
 import { F } from "./functions.js";
+import { checkFraction } from "./method-arguments.js";
+import type { EachChecked, NameIn } from "./row-types.js";
 import { DataFrameWriter } from "./writer.js";
 
 export interface ShowOptions extends ActionOptions {
@@ -59,6 +61,33 @@ export abstract class DataFrameActions<R extends object> implements AsyncIterabl
   async isEmpty(options?: ActionOptions): Promise<boolean> {
     const { rows } = await this.#run("isEmpty", options, [{ kind: "select", columns: [F.lit(true).expr] }, limit(1)]);
     return rows.length === 0;
+  }
+
+  /**
+   * The value of a numeric column at each fraction of its sorted rows, or a list of those for each of several columns.
+   * Nulls and NaNs are left out, and a column of nothing else gives an empty list. It is exact, whatever error is allowed.
+   */
+  async approxQuantile<const Names extends NameIn<R> | readonly NameIn<R>[]>(
+    names: EachChecked<R, Names>,
+    probabilities: readonly number[],
+    relativeError = 0,
+    options?: ActionOptions,
+  ): Promise<Names extends string ? number[] : number[][]> {
+    if (!Array.isArray(probabilities)) throw invalidArgument("approxQuantile", "a list of fractions", probabilities);
+    const fractions = probabilities.map((each) => checkFraction("approxQuantile", each));
+    if (!(typeof relativeError === "number" && relativeError >= 0))
+      throw invalidArgument("approxQuantile", "a relative error of at least 0", relativeError);
+    const columns = [names]
+      .flat()
+      .map((name) => F.nanvl(checkName("approxQuantile", name as string), F.lit(null)).cast("double"));
+    // The last fraction only keeps the list from being empty.
+    const quantiles = columns.map((column) => F.percentileApprox(column, [...fractions, 0]).expr);
+    const grouping = { kind: "groupBy", keys: [] } as const;
+    const { rows } = await this.#run("approxQuantile", options, [
+      { kind: "aggregate", grouping, aggregates: quantiles },
+    ]);
+    const lists = columns.map((_, i) => (rows[0]![i] as number[] | null)?.slice(0, -1) ?? []);
+    return (Array.isArray(names) ? lists : lists[0]) as never;
   }
 
   /** Reads any number of rows, a batch at a time. `for await` does the same. */

@@ -1,8 +1,9 @@
 /* eslint-disable @typescript-eslint/ban-ts-comment -- they reach the declarations, which other compilers read too */
 import { randomInt } from "node:crypto";
 import { isRecord } from "../../function/protocol/sql-values/exact-values.js";
-import { checkArgument, wholeFrom } from "../check-argument.js";
+import { wholeFrom } from "../check-argument.js";
 import { checkOptions, FLAG, NAMES, oneOf } from "../check-options.js";
+import { statisticNamed } from "../sql/analyser/describe.js";
 import { literal, type Value } from "../sql/constant.js";
 import type { Expr } from "../sql/expr.js";
 import { type Grouping, type JoinType, MAX_SEED, type Operation, type SetOperator } from "../sql/plan.js";
@@ -10,10 +11,21 @@ import { checkInteger, checkName, invalidArgument } from "../sql/refusals.js";
 import { DataFrameActions } from "./actions.js";
 import type { LastPart, NameOf, NullOf, ValueIn } from "./column-types.js";
 import { Column, type ColumnOrName, toColumn } from "./column.js";
-import { expr } from "./functions.js";
+import { expr, F } from "./functions.js";
 import { GroupedData } from "./grouped-data.js";
+import { coalescing, hinted, type HintName, repartitioning } from "./hints.js";
+import {
+  boundsOf,
+  checkFraction,
+  checkSeed,
+  checkSubset,
+  entriesOf,
+  type Mapping,
+  type Replaceable,
+  replacing,
+} from "./method-arguments.js";
 import type * as Rows from "./row-types.js";
-import type { AllChecked, Checked, ColumnIn, NameIn, Row, Selected } from "./row-types.js";
+import type { AllChecked, Checked, ColumnIn, EachChecked, NameIn, Row, Selected } from "./row-types.js";
 
 /** Spark's spellings of each type of join. */
 const JOIN_TYPES = {
@@ -41,6 +53,11 @@ export interface DropnaOptions<Name extends string = string> {
   /** The columns to look at. The default is all of them. */
   readonly subset?: readonly Name[];
 }
+
+const SUMMARY = ["count", "mean", "stddev", "min", "25%", "50%", "75%", "max"];
+
+type OneOrMore<R> = ColumnIn<R> | readonly ColumnIn<R>[];
+type Each<C> = C extends readonly (infer Item)[] ? Item : C;
 
 /** SQL text is not checked. */
 type Condition<R, C> = C extends string ? C : Checked<R, C>;
@@ -112,8 +129,17 @@ export class DataFrame<
     from: Checked<R, From>,
     to: To,
   ): DataFrame<Rows.Renamed<R, From, To>> {
-    for (const name of [from, to]) checkName("withColumnRenamed", name);
-    return this.#derive("withColumnRenamed", { kind: "rename", from, to });
+    return this.#renamed("withColumnRenamed", from, to);
+  }
+
+  /** Takes an object of old names and new ones. As in Spark, each renaming sees those before it. */
+  withColumnsRenamed<const Names extends Record<string, string>>(
+    names: Names & { [From in Rows.AbsentFrom<R, keyof Names>]: `There is no column ${From}` },
+  ): DataFrame<Rows.AllRenamed<R, Names>> {
+    if (!isRecord(names)) throw invalidArgument("withColumnsRenamed", "an object of old names and new ones", names);
+    return Object.entries<string>(names)
+      .reduce((frame, [from, to]) => frame.#renamed<Row>("withColumnsRenamed", from, to), this.as<Row>())
+      .as();
   }
 
   /** Renames every column, in order. */
@@ -125,6 +151,59 @@ export class DataFrame<
     ...columns: AllChecked<R, C>
   ): DataFrame<Rows.Without<R, Dropped<R, C[number]>>> {
     return this.#derive("drop", { kind: "drop", columns: toColumns(columns) });
+  }
+
+  /**
+   * Makes a row for each of the `values` columns, or with null, for each that is not among the `ids`. It holds the ids,
+   * that column's name, and its value.
+   *
+   * @example
+   * sales.unpivot("shop", ["q1", "q2"], "quarter", "total");
+   */
+  unpivot<
+    const Ids extends OneOrMore<R>,
+    const Values extends OneOrMore<R> | null,
+    Label extends string,
+    Value extends string,
+  >(
+    ids: EachChecked<R, Ids>,
+    values: EachChecked<R, Values>,
+    variableColumnName: Label,
+    valueColumnName: Value,
+  ): DataFrame<Rows.Unpivoted<R, Each<Ids>, Each<Values>, Label, Value>> {
+    return this.#derive("unpivot", {
+      kind: "unpivot",
+      ids: toColumns([ids].flat()),
+      groups: values === null ? undefined : toColumns([values].flat()).map((column) => ({ columns: [column] })),
+      labelName: checkName("unpivot", variableColumnName),
+      valueNames: [checkName("unpivot", valueColumnName)],
+      keepsNulls: true,
+    });
+  }
+
+  melt<
+    const Ids extends OneOrMore<R>,
+    const Values extends OneOrMore<R> | null,
+    Label extends string,
+    Value extends string,
+  >(
+    ids: EachChecked<R, Ids>,
+    values: EachChecked<R, Values>,
+    variableColumnName: Label,
+    valueColumnName: Value,
+  ): DataFrame<Rows.Unpivoted<R, Each<Ids>, Each<Values>, Label, Value>> {
+    return this.unpivot<Ids, Values, Label, Value>(ids, values, variableColumnName, valueColumnName);
+  }
+
+  /** Calls `step(this, ...args)`, so that a function of your own can stand in a chain of methods. */
+  transform<Result extends object, Args extends readonly unknown[]>(
+    step: (frame: this, ...args: Args) => DataFrame<Result>,
+    ...args: Args
+  ): DataFrame<Result> {
+    if (typeof step !== "function") throw invalidArgument("transform", "a function", step);
+    const result = step(this, ...args);
+    if (result instanceof DataFrame) return result;
+    throw invalidArgument("transform", "a function that returns a DataFrame", result);
   }
 
   /** Keeps the rows where a Column, or SQL such as `"age >= 18"`, is true. */
@@ -166,12 +245,31 @@ export class DataFrame<
     value: NonNullable<Value>,
     subset?: readonly Checked<R, Name>[],
   ): DataFrame<R> {
-    checkArgument(subset === undefined || NAMES[1](subset), "subset", NAMES[0], subset);
-    if (!isRecord(value))
-      return this.#derive("fillna", { kind: "fill", value: literal(value), subset: subset && [...subset] });
+    const names = checkSubset(subset);
+    if (!isRecord(value)) return this.#derive("fillna", { kind: "fill", value: literal(value), subset: names });
     if (subset) throw invalidArgument("fillna", "no subset beside an object, which names the columns itself", subset);
     const values = new Map(Object.entries(value).map(([name, each]) => [name, literal(each)]));
     return this.#derive("fillna", { kind: "fillByName", values });
+  }
+
+  /**
+   * Replaces a value, or each of a list, in the columns of its kind: numbers, strings or booleans. A Map, or for strings an
+   * object, gives each its own replacement.
+   *
+   * @example
+   * people.replace(["", "n/a"], null, ["phone"]).replace({ UK: "GB" });
+   */
+  replace<To extends Replaceable | null, const Name extends NameIn<R> = never>(
+    replacements: Mapping<Replaceable, To>,
+    subset?: readonly Checked<R, Name>[],
+  ): DataFrame<null extends To ? Rows.WithNullsIn<R, Name> : R>;
+  replace<To extends Replaceable | null, const Name extends NameIn<R> = never>(
+    from: Replaceable | readonly Replaceable[],
+    to: To | readonly To[],
+    subset?: readonly Checked<R, Name>[],
+  ): DataFrame<null extends To ? Rows.WithNullsIn<R, Name> : R>;
+  replace(from: unknown, second?: unknown, third?: unknown): unknown {
+    return this.#derive("replace", replacing(from, second, third));
   }
 
   /** Ascending with nulls first, unless a key says `.desc()`. Later projections, filters and limits keep the order. */
@@ -184,6 +282,12 @@ export class DataFrame<
     return this.orderBy<C>(...keys);
   }
 
+  /** Sorts each partition by itself, and so each file of a write. No row moves to another. */
+  sortWithinPartitions<const C extends readonly ColumnIn<R>[]>(...keys: AllChecked<R, C>): DataFrame<R> {
+    if (keys.length === 0) throw invalidArgument("sortWithinPartitions", "at least one column", keys);
+    return this.#derive("sortWithinPartitions", { kind: "sort", keys: toColumns(keys), isPerPartition: true });
+  }
+
   limit(count: number): DataFrame<R> {
     return this.#derive("limit", { kind: "limit", rows: checkInteger("limit", count, 0), offset: 0 });
   }
@@ -194,14 +298,43 @@ export class DataFrame<
 
   /** Keeps each row with probability `fraction`. A seed picks the same rows from the same partitions. */
   sample(fraction: number, seed: number = randomInt(MAX_SEED)): DataFrame<R> {
-    if (!(typeof fraction === "number" && fraction >= 0 && fraction <= 1)) {
-      throw invalidArgument("sample", "a fraction from 0 to 1", fraction);
-    }
     return this.#derive("sample", {
       kind: "sample",
-      fraction,
-      seed: Math.abs(checkInteger("sample", seed)) % MAX_SEED,
+      fraction: checkFraction("sample", fraction),
+      seed: checkSeed("sample", seed),
     });
+  }
+
+  /** Keeps each row with the probability that `fractions` has for its value of a column. Other values are dropped. */
+  sampleBy<const C extends ColumnIn<R>>(
+    column: Checked<R, C>,
+    fractions: Mapping<Value, number>,
+    seed: number = randomInt(MAX_SEED),
+  ): DataFrame<R> {
+    const stratum = new Column(toColumn(column as ColumnOrName));
+    const fraction = entriesOf("sampleBy", fractions).reduce<Column>(
+      (choice, [value, share]) => choice.when(stratum.eqNullSafe(value), checkFraction("sampleBy", share)),
+      F.when(F.lit(false), 0),
+    );
+    const condition = F.rand(checkSeed("sampleBy", seed)).lt(fraction).expr;
+    return this.#derive("sampleBy", { kind: "filter", condition });
+  }
+
+  /**
+   * Deals the rows at random into a DataFrame for each weight. Every row is in exactly one, on every action: the rows are
+   * stored when the first is needed. A seed gives the same split of the same partitions.
+   *
+   * @example
+   * const [training, test] = examples.randomSplit([0.8, 0.2], 42);
+   */
+  randomSplit<const Weights extends readonly number[]>(
+    weights: Weights,
+    seed: number = randomInt(MAX_SEED),
+  ): { -readonly [I in keyof Weights]: DataFrame<R> } {
+    const [bounds, name] = [boundsOf(weights), "#draw"];
+    const drawn = this.#derive<Row>("randomSplit", { kind: "draw", name, seed: checkSeed("randomSplit", seed) });
+    const draw = F.col(name);
+    return weights.map((_, i) => drawn.filter(draw.gte(bounds[i]!).and(draw.lt(bounds[i + 1]!))).drop(name)) as never;
   }
 
   /** Matches columns by position, and keeps duplicates. */
@@ -259,10 +392,16 @@ export class DataFrame<
     return this.#pair("crossJoin", other, { kind: "join", type: "inner", condition: literal(true) });
   }
 
-  /** `broadcast(df)`, as a method. */
-  hint(name: "broadcast"): DataFrame<R> {
-    if (name !== "broadcast") throw invalidArgument("hint", '"broadcast"', name);
-    return this.#derive("broadcast", { kind: "broadcast" });
+  /**
+   * `"broadcast"` is `broadcast(df)`. `"repartition"`, `"rebalance"` and `"coalesce"` take what `repartition` and `coalesce`
+   * do. Spark's other join hints change nothing.
+   */
+  hint<const Parameters extends readonly (number | ColumnIn<R>)[]>(
+    name: HintName,
+    ...parameters: AllChecked<R, Parameters>
+  ): DataFrame<R> {
+    const operation = hinted(name, parameters);
+    return operation ? this.#derive("hint", operation) : this;
   }
 
   groupBy<const C extends readonly ColumnIn<R>[]>(
@@ -297,7 +436,35 @@ export class DataFrame<
     ...names: AllChecked<R, Names>
   ): DataFrame<Record<string, string | null>> {
     const subset = (names as readonly string[]).map((name) => checkName("describe", name));
-    return this.#derive("describe", { kind: "describe", subset: subset.length > 0 ? subset : undefined });
+    const statistics = SUMMARY.filter((name) => !name.endsWith("%"));
+    return this.#derive("describe", { kind: "describe", statistics, subset: subset.length > 0 ? subset : undefined });
+  }
+
+  /**
+   * Like `describe`, with the quartiles too. Or it gives just the statistics that are named: `count`, `count_distinct`,
+   * `approx_count_distinct`, `mean`, `stddev`, `min`, `max`, and percentiles such as `"90%"`.
+   */
+  summary(...statistics: readonly string[]): DataFrame<Record<string, string | null>> {
+    statistics.forEach(statisticNamed);
+    return this.#derive("summary", {
+      kind: "describe",
+      statistics: statistics.length > 0 ? statistics : SUMMARY,
+      subset: undefined,
+    });
+  }
+
+  /** Counts each pair of values, with a row for each value of the first column and a column for each of the second. */
+  crosstab<const First extends NameIn<R>, const Second extends NameIn<R>>(
+    first: Checked<R, First>,
+    second: Checked<R, Second>,
+  ): DataFrame {
+    const asText = (name: string): Column =>
+      F.coalesce(F.col(checkName("crosstab", name)).cast("string"), F.lit("null"));
+    return this.as<Row>()
+      .groupBy(asText(first).as(`${first}_${second}`))
+      .pivot(F.translate(asText(second), "`", ""))
+      .count()
+      .fillna(0);
   }
 
   /** Shuffles into a number of partitions, by some columns, or both: `repartition(8, "country")`. */
@@ -305,13 +472,12 @@ export class DataFrame<
     partitionsOrKey: Checked<R, First>,
     ...others: AllChecked<R, C>
   ): DataFrame<R> {
-    const isCount = typeof partitionsOrKey === "number";
-    const partitions = isCount ? checkInteger("repartition", partitionsOrKey, 1) : undefined;
-    return this.#derive("repartition", {
-      kind: "repartition",
-      partitions,
-      keys: toColumns(isCount ? others : [partitionsOrKey, ...others]),
-    });
+    return this.#derive("repartition", repartitioning("repartition", [partitionsOrKey, ...others]));
+  }
+
+  /** Joins neighbouring partitions until there are at most so many, and so at most so many files. Rows keep their order. */
+  coalesce(partitions: number): DataFrame<R> {
+    return this.#derive("coalesce", coalescing("coalesce", partitions));
   }
 
   /** Keeps the rows in the store once an action has computed them. Returns this same DataFrame. */
@@ -345,6 +511,10 @@ export class DataFrame<
       throw invalidArgument(call, 'a Column, such as lit(1) or col("a")', column);
     });
     return this.#derive(call, { kind: "withColumns", columns });
+  }
+
+  #renamed<Result extends object>(call: string, from: string, to: string): DataFrame<Result> {
+    return this.#derive(call, { kind: "rename", from: checkName(call, from), to: checkName(call, to) });
   }
 
   #combine<Result extends object, Other extends object>(

@@ -5,6 +5,7 @@ export { Column, type ColumnOrName, type ColumnOrValue } from "./column.js";
 export { broadcast, DataFrame, type DropnaOptions, type JoinHow } from "./dataframe.js";
 export { col, expr, F, lit, when } from "./functions.js";
 export type { GroupedData } from "./grouped-data.js";
+export type { HintName } from "./hints.js";
 export type { DataFrameReader, ReadCsvOptions, ReadJsonOptions, ReadParquetOptions } from "./reader.js";
 export type { Row, RowFrom } from "./row-types.js";
 export type { RowOfSchema } from "./schema-types.js";

@@ -47,6 +47,8 @@ export type Checked<R, C, Absent extends string = AbsentFrom<R, C>> = [Absent] e
 
 export type AllChecked<R, Columns> = { [I in keyof Columns]: Checked<R, Columns[I]> };
 
+export type EachChecked<R, C> = C extends readonly unknown[] ? AllChecked<R, C> : Checked<R, C>;
+
 /**
  * One column. Each step takes its row apart into these and makes a new one, which settles every type there and then.
  * Otherwise reading a column after a hundred steps would go back through them all, which is too deep for the compiler.
@@ -115,6 +117,36 @@ export type Renamed<R, From extends string, To extends string> =
     : string extends To
       ? Row
       : RowOf<Except<EntriesOf<R>, From> | Settled<To, Resolved<R, TypeOfNamed<From>>>, IsLoose<R>>;
+
+/** Spark renames in the order given, which the compiler cannot see. That matters only where a new name is an old one too. */
+export type AllRenamed<R, Names extends Record<string, string>, From = keyof Names> = true extends
+  | IsComputed<keyof Names>
+  | IsComputed<Names[keyof Names]>
+  | ([Lowercase<Names[keyof Names]> & Lowercase<keyof Names & string>] extends [never] ? false : true)
+  ? Row
+  : RowOf<
+      | Except<EntriesOf<R>, keyof Names & string>
+      | (From extends keyof Names & string ? Settled<Names[From], Resolved<R, TypeOfNamed<From>>> : never),
+      IsLoose<R>
+    >;
+
+/** `Name` is the columns that may have got nulls. With none, any may have. */
+export type WithNullsIn<R, Name extends string> = [Name] extends [never]
+  ? WithNulls<R>
+  : true extends IsComputed<Name>
+    ? WithNulls<R>
+    : RowOf<Except<EntriesOf<R>, Name> | Nullable<EntriesOf<R, KeyLike<R, Name>>>, IsLoose<R>>;
+
+/** `Values` is null where they are all the columns but the `Ids`. */
+export type Unpivoted<R, Ids, Values, Label extends string, Value extends string> = true extends
+  IsComputed<Label> | IsComputed<Value>
+  ? Row
+  : RowOf<Outputs<R, Ids> | Settled<Label, string> | Settled<Value, Melted<R, Ids, Values>>, HasUnnamed<R, Ids>>;
+type Melted<R, Ids, Values> = Values extends null
+  ? true extends IsLoose<R> | HasUnnamed<R, Ids>
+    ? unknown
+    : R[Exclude<keyof R, KeyLike<R, NameOf<Ids>>>]
+  : Resolved<R, TypeOfNamed<Values>>;
 
 /** A union or an exception matches by position, which the compiler cannot see, so it goes by the names that both have. */
 export type Combined<R, Other, Key = KnownKeys<R>> = RowOf<

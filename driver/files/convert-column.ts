@@ -57,7 +57,6 @@ export function canCast(from: DataType, to: DataType): boolean {
     case "float":
       return to.kind === "float" && to.bits >= from.bits;
     default:
-      if (to.kind === "variant") return sparkType(from).kind === "variant";
       if (isMoment(from)) return isMoment(to);
       return to.kind === "string" && sparkType(portableType(from)).kind === "string";
   }

@@ -169,7 +169,7 @@ class TypeParser {
 
   #duckDbType(word: string): DataType {
     if (word === "TIMESTAMP") return types.TIMESTAMP_NTZ;
-    if (word === "VARIANT") return duckDbOnly(word, types.VARIANT);
+    if (word === "VARIANT") return duckDbOnly(word);
     if (word === "UNION") return Object.freeze({ ...types.structOf(this.#bracketed(() => this.fields())), form: word });
     if (word === "TUPLE") {
       const fields = this.#partsIfAny(() => this.#list(() => ({ name: "", type: this.type() })));

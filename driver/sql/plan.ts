@@ -60,13 +60,31 @@ export type Operation =
   | { readonly kind: "setOperation"; readonly operator: SetOperator }
   | { readonly kind: "unionByName"; readonly allowsMissingColumns: boolean }
   | { readonly kind: "broadcast" }
-  | { readonly kind: "repartition"; readonly partitions: number | undefined; readonly keys: readonly Expr[] }
+  /** If it `onlyMerges`, it joins neighbouring partitions until there are no more than so many, and shuffles nothing. */
+  | {
+      readonly kind: "repartition";
+      readonly partitions: number | undefined;
+      readonly keys: readonly Expr[];
+      readonly onlyMerges?: boolean;
+    }
+  /** Adds a column of random numbers, for `randomSplit`. */
+  | { readonly kind: "draw"; readonly name: string; readonly seed: number }
   /** Keeps the rows that have at least this many values among `subset`. */
   | { readonly kind: "dropMissing"; readonly least: number | "all"; readonly subset: readonly string[] | undefined }
   /** Fills the columns of the value's own kind. */
   | { readonly kind: "fill"; readonly value: ExprOf<"literal">; readonly subset: readonly string[] | undefined }
   | { readonly kind: "fillByName"; readonly values: ReadonlyMap<string, ExprOf<"literal">> }
-  | { readonly kind: "describe"; readonly subset: readonly string[] | undefined };
+  /** Replaces values in the columns of their own kind. */
+  | {
+      readonly kind: "replace";
+      readonly pairs: readonly (readonly [ExprOf<"literal">, ExprOf<"literal">])[];
+      readonly subset: readonly string[] | undefined;
+    }
+  | {
+      readonly kind: "describe";
+      readonly statistics: readonly string[];
+      readonly subset: readonly string[] | undefined;
+    };
 
 /** What only the parser makes. */
 type SqlOperation =

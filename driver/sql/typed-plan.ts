@@ -51,6 +51,7 @@ export type TypedPlan = { readonly views?: readonly (ViewRead | SubqueryRead)[] 
       readonly kind: "repartition";
       readonly input: TypedPlan;
       readonly partitions: number | undefined;
+      readonly onlyMerges?: boolean;
       readonly keys: readonly Slot[];
     }
   | {
@@ -157,6 +158,12 @@ export function typedExprsOf(plan: TypedPlan): TypedExpr[] {
     default:
       return [];
   }
+}
+
+/** The keys of a node that arranges rows among or within partitions, which DuckDB knows nothing of. */
+export function partitionKeysOf(plan: TypedPlan): readonly Slot[] | undefined {
+  if (plan.kind === "repartition") return plan.keys;
+  return plan.kind === "sort" && plan.isPerPartition ? plan.keys.map(({ slot }) => slot) : undefined;
 }
 
 export function isCrossJoin(plan: TypedPlan): boolean {

@@ -28,7 +28,7 @@ export function portableType(type: DataType): DataType {
         })),
       );
     case "duckdb":
-      if (type.name === "JSON" || type.name === "VARIANT") return type;
+      if (type.name === "JSON") return type;
       // An enum's nearest type is a string, and that of a timestamp in any unit is one in microseconds.
       return STORED_AS_TEXT.has(type.name) ? STRING : (type.nearest ?? type);
     default:

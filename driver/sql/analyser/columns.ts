@@ -1,5 +1,4 @@
 import { STRING } from "../../../function/protocol/data-type.js";
-import { sparkType } from "../coercion.js";
 import { call } from "../functions/registry.js";
 import { labelOf } from "../label.js";
 import type { PlanOf } from "../plan.js";
@@ -76,7 +75,7 @@ export function alias(input: Relation, { name: qualifier }: PlanOf<"alias">): Re
 
 export function display(input: Relation): Relation {
   const outputs = visibleColumns(input).map(({ name, slot }) => {
-    if (sparkType(slot.type).kind === "variant") return { name, expr: call("toJson", readSlot(slot)) };
+    if (slot.type.kind === "variant") return { name, expr: call("toJson", readSlot(slot)) };
     return {
       name,
       expr: slot.type.kind === "binary" ? call("escapedBytes", readSlot(slot)) : castTo(readSlot(slot), STRING),

@@ -54,6 +54,23 @@ function fillColumns(input: Relation, values: ReadonlyMap<Attribute, ExprOf<"lit
   return project(input, outputs);
 }
 
+/** A replacement is cast to its column's type, so 2.7 in a column of integers is 2. */
+export function replace(input: Relation, { pairs, subset }: PlanOf<"replace">): Relation {
+  const chosen = new Set(columnsNamed(input, subset));
+  const outputs = input.columns.map((column) => {
+    const { type } = column.slot;
+    const branches = pairs
+      .filter(([old]) => chosen.has(column) && (sameType(type, old.type) || (isNumeric(type) && isNumeric(old.type))))
+      .flatMap(([old, fresh]) => [
+        call("=", readSlot(column.slot), constant(old.value, old.type)),
+        castStandIn(constant(fresh.value, fresh.type), type),
+      ]);
+    if (branches.length === 0) return passThrough(column);
+    return { name: column.name, expr: call("case", ...branches, readSlot(column.slot)) };
+  });
+  return project(input, outputs);
+}
+
 /** To Spark, NaN is missing too. */
 function unlessNaN({ slot }: Attribute): TypedExpr {
   const value = readSlot(slot);

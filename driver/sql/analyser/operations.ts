@@ -10,7 +10,8 @@ import { alias, display, drop, rename, renameAll, select, withColumns } from "./
 import { describe } from "./describe.js";
 import { group, pivotClause } from "./group.js";
 import { joinByName, joinLaterally, joinOn } from "./join.js";
-import { dropMissing, fill, fillByName } from "./missing-values.js";
+import { dropMissing, fill, fillByName, replace } from "./missing-values.js";
+import { draw } from "./random-split.js";
 import { newColumns, type Relation, scan, slotsOf } from "./relation.js";
 import { distinct, filter, repartition, sort, withNode } from "./rows.js";
 import { selectBlock } from "./select-block.js";
@@ -126,6 +127,10 @@ export async function analyseNode(step: Step, plan: Plan, inputs: readonly Relat
       return fill(input, plan);
     case "fillByName":
       return fillByName(input, plan);
+    case "replace":
+      return replace(input, plan);
+    case "draw":
+      return draw(step, input, plan);
     case "describe":
       return describe(input, plan);
   }

@@ -44,14 +44,14 @@ export async function distinct(step: Step, input: Relation, { keys }: PlanOf<"di
 export async function repartition(
   step: Step,
   input: Relation,
-  { keys, partitions }: PlanOf<"repartition">,
+  { keys, partitions, onlyMerges }: PlanOf<"repartition">,
 ): Promise<Relation> {
   const outputs = (await Scope.open(step, input.columns, keys)).outputs(keys);
   const { plan, slots } = computeSlots(
     input.plan,
     outputs.map(({ name, expr }) => checkPerRow(expr, `The key ${name}`, ["hasWindow"])),
   );
-  return withNode(input, { kind: "repartition", input: plan, partitions, keys: slots });
+  return withNode(input, { kind: "repartition", input: plan, partitions, onlyMerges, keys: slots });
 }
 
 async function computeKeys(

@@ -31,6 +31,9 @@ export async function unpivot(step: Step, input: Relation, plan: PlanOf<"unpivot
       `The column ${JSON.stringify(name)}`,
     ),
   );
+  const isText = ({ outputs }: (typeof groups)[number], i: number): boolean => outputs[i]!.expr.type.kind === "string";
+  if (byName.some(([first], i) => first!.type.kind !== "string" && groups.some((group) => isText(group, i))))
+    throw invalidQuery("Columns of text cannot be unpivoted with those of other types. Cast them to one type.");
   const entries = groups.map(({ label, outputs }, i) =>
     call(
       "struct",

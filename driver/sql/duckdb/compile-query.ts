@@ -5,7 +5,7 @@ import type { OptimisedTable } from "../optimised/optimised-plan.js";
 import { prunePlan } from "../optimised/prune-plan.js";
 import type { Udf } from "../source.js";
 import { type Slot } from "../typed-expr.js";
-import { type TypedPlan } from "../typed-plan.js";
+import { partitionKeysOf, type TypedPlan } from "../typed-plan.js";
 import { collated, type Collations } from "./column-collations.js";
 import { finishSection, type Input, lowerSection, runWhole } from "./lower/lower-section.js";
 import { TreePrinter } from "./lower/lowering.js";
@@ -61,7 +61,8 @@ export async function compileQuery(prepared: PreparedQuery, options: CompileOpti
     for (const section of sections) {
       await yieldIfBusy(signal);
       const isLast = section === sections.at(-1);
-      const slots = section.plan.kind === "repartition" ? [...section.slots, ...section.plan.keys] : section.slots;
+      const slots = [...section.slots, ...(partitionKeysOf(section.plan) ?? [])];
+      const top = section.plan.kind === "sort" && section.plan.isPerPartition ? section.plan.input : section.plan;
       const print = (tableOf: (standIn: StandIn) => Sql): { sql: Sql; inputs: StandIn[] } => {
         const inputs = new Set<StandIn>();
         const tableFor = (plan: TypedPlan): { sql: Sql; slots: readonly Slot[] } | undefined => {
@@ -69,7 +70,7 @@ export async function compileQuery(prepared: PreparedQuery, options: CompileOpti
           return standIn && inputs.add(standIn) && { sql: tableOf(standIn), slots: standIn.slots };
         };
         return {
-          sql: printTable({ plan: section.plan, slots }, { timeZone, tableFor, commonSlots }),
+          sql: printTable({ plan: top, slots }, { timeZone, tableFor, commonSlots }),
           inputs: [...inputs],
         };
       };

@@ -1,7 +1,15 @@
 import { invalidQuery } from "../refusals.js";
 import type { Source } from "../source.js";
 import { type Slot, typedNodesIn } from "../typed-expr.js";
-import { bottomUp, inputsOf, isCrossJoin, type Table, typedExprsOf, type TypedPlan } from "../typed-plan.js";
+import {
+  bottomUp,
+  inputsOf,
+  isCrossJoin,
+  partitionKeysOf,
+  type Table,
+  typedExprsOf,
+  type TypedPlan,
+} from "../typed-plan.js";
 import { neededSlots, type Slots } from "./needed-slots.js";
 
 /** A part of a query that DuckDB optimises by itself. To the sections above, it is a table of about `rows` rows. */
@@ -37,7 +45,7 @@ interface Measure {
 
 /**
  * Cuts a query into sections. One ends:
- * - at a broadcast hint or a repartition, which the optimiser would drop;
+ * - at a broadcast hint, a repartition or a sort within partitions, which the optimiser has no word for;
  * - at a large part that is used twice, so that a loop of self-joins is not written out exponentially;
  * - where the query is very deep;
  * but never at a part that reads a value of the query around it.
@@ -63,7 +71,7 @@ export function cutIntoSections(root: Table, rowsOf: (source: Source) => number)
     const isCopiedLarge = reads.get(node)! > 1 && measure.size > MAX_REPEATED_SIZE && !isCommon;
     const isTooDeep = measure.depth > MAX_SECTION_DEPTH && !awaitsConditions(node);
     const isTop =
-      (node.kind === "broadcast" || node.kind === "repartition" || isCopiedLarge || isTooDeep) && !dependent.has(node);
+      (node.kind === "broadcast" || partitionKeysOf(node) || isCopiedLarge || isTooDeep) && !dependent.has(node);
     if (isTop) tops.add(node);
     measures.set(node, isTop ? { ...measure, size: 1, depth: 1 } : isCommon ? { ...measure, size: 1 } : measure);
   }

@@ -38,13 +38,13 @@ export const INTERNAL = {
     sql: (args) => sql`min(${args})`,
   }),
 
-  /** For `describe()`: one statistic from each of its entries. A table without rows has none, and every fifth is a count. */
+  /** For `describe()`: one statistic from each of its entries. A table without rows has none, and gets the last argument. */
   statistics: scalar({
     name: "statistics",
-    takes: [ANY, INT, INT],
+    takes: [ANY, INT, INT, ANY],
     returns: result("strings", arrayOf(STRING)),
-    sql: ([entries, index, count]) =>
+    sql: ([entries, index, count, ofNoRows]) =>
       sql`coalesce(list_transform(${entries}, lambda ${ITEM}: ${ITEM}['col2'][${index} + 1]),
-        repeat([if(${index} % 5 = 0, '0', NULL)], ${count}))`,
+        repeat([${ofNoRows}], ${count}))`,
   }),
 };

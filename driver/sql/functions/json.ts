@@ -102,7 +102,7 @@ export const JSON_FUNCTIONS = {
     name: "to_json",
     takes: [
       column("a struct, an array, a map or a variant", (arg) =>
-        types.isNested(arg.type) || sparkType(arg.type).kind === "variant" ? arg : undefined,
+        types.isNested(arg.type) || arg.type.kind === "variant" ? arg : undefined,
       ),
       TO_JSON.parameter,
     ],

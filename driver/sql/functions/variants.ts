@@ -5,18 +5,20 @@ import { badVariantPath, parseVariantPath } from "../../../function/protocol/tex
 import { fitsVariant } from "../coercion.js";
 import { parseType } from "../parse-type.js";
 import { invalidQuery } from "../refusals.js";
-import type { TypedExpr } from "../typed-expr.js";
+import { castTo, type TypedExpr } from "../typed-expr.js";
 import { A_BOOLEAN, A_STRING, aggregate, generator, type OfColumn, result, scalar } from "./define.js";
 import { writtenText } from "./format-options.js";
 import { ONLY_TEXT } from "./json.js";
 import { kernel, unlessNull } from "./operand.js";
-import { accepting, asValue, column, defaulted, type Parameter, text, TEXT } from "./parameters.js";
+import { asValue, column, defaulted, type Parameter, text, TEXT } from "./parameters.js";
 import { asVariant, fromVariant, toVariant } from "./variant-casts.js";
 
-const ACCEPTED = accepting("a variant", ({ kind }) => kind === "variant", types.VARIANT);
-const VARIANT = column("a variant, such as parse_json() makes,", (arg) =>
-  arg.type.kind === "string" ? undefined : ACCEPTED.coerce(arg),
-);
+const VARIANT = column("a variant, such as parse_json() makes,", (arg) => {
+  const { type } = arg;
+  if (type.kind === "duckdb" && type.name === "VARIANT")
+    throw invalidQuery("A variant that is stored in Parquet cannot be read exactly. Store it as JSON text.");
+  return type.kind === "variant" || type.kind === "null" ? castTo(arg, types.VARIANT) : undefined;
+});
 const A_VARIANT = result("string", types.VARIANT);
 
 const PATH: Parameter<"value", "one"> = {

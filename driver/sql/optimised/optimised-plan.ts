@@ -63,7 +63,7 @@ export type OptimisedPlan = { readonly columns: readonly Column[] } & (
       readonly inputs: readonly OptimisedTable[];
       readonly outputs: readonly Column[];
     }
-  | { readonly kind: "sort"; readonly input: OptimisedPlan; readonly order: Order }
+  | { readonly kind: "sort"; readonly input: OptimisedPlan; readonly order: Order; readonly isPerPartition?: boolean }
   | {
       readonly kind: "limit";
       readonly input: OptimisedPlan;
@@ -82,6 +82,7 @@ export type OptimisedPlan = { readonly columns: readonly Column[] } & (
       readonly kind: "repartition";
       readonly input: OptimisedPlan;
       readonly partitions: number | undefined;
+      readonly onlyMerges?: boolean;
       readonly keys: readonly Column[];
     }
   /** One reading of a CTE. All readings of it hold the same `table` object. */

@@ -226,7 +226,10 @@ function repartitioned(parser: Parser, input: Plan, { name, args, at }: Hint): P
   const keys = args.slice(partitions === undefined ? 0 : 1);
   if ((partitions ?? 1) < 1 || keys.some(({ kind }) => kind !== "column"))
     throw invalidAt(at, `${name} takes a number of partitions, some columns, or both.`);
-  return parser.plan({ kind: "repartition", partitions, keys }, [input], at);
+  const onlyMerges = name === "COALESCE";
+  if (onlyMerges && (partitions === undefined || keys.length > 0))
+    throw invalidAt(at, "COALESCE takes a number of partitions.");
+  return parser.plan({ kind: "repartition", partitions, keys, onlyMerges }, [input], at);
 }
 
 /** Each item stands for some sets of keys, and the whole for every way of taking one set from each. */

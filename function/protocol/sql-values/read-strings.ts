@@ -34,6 +34,12 @@ export function readStrings(
       values[row] = length < 0 ? null : decode(heads, start, start + length);
       continue;
     }
+    // A constant argument, such as a pattern, is the same text in every row.
+    const previous = row > 0 ? values[row - 1] : null;
+    if (typeof previous === "string" && length === lengthOf(row - 1) && addressOf(row) === addressOf(row - 1)) {
+      values[row] = previous;
+      continue;
+    }
     if (row >= runEndRow) {
       runAddress = addressOf(row);
       let end = runAddress + length;

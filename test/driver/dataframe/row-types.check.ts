@@ -165,3 +165,32 @@ export const groups: GroupedData[] = [unread.groupBy("state"), users.rollup("nam
 export const withIds: DataFrame<{ id: number }>[] = [users, orders];
 // @ts-expect-error: these rows have no price
 export const withPrices: DataFrame<{ price: number }> = users;
+
+const sales = sc.createDataFrame([{ shop: "a", q1: 1, q2: 2 as number | null }]);
+type Melted<T> = { shop: string; quarter: string; total: T };
+expectTypeOf(rowOf(sales.unpivot("shop", ["q1"], "quarter", "total"))).toEqualTypeOf<Melted<number>>();
+expectTypeOf(rowOf(sales.melt(["shop"], null, "quarter", "total"))).toEqualTypeOf<Melted<number | null>>();
+// @ts-expect-error: There is no column q3
+sales.unpivot("shop", ["q1", "q3"], "quarter", "total");
+expectTypeOf(rowOf(users.withColumnsRenamed({ id: "key", name: "who" }))).toEqualTypeOf<{ key: number; who: string }>();
+expectTypeOf(rowOf(users.withColumnsRenamed({ id: "name", name: "who" }))).toEqualTypeOf<Row>();
+// @ts-expect-error: There is no column nmae
+users.withColumnsRenamed({ nmae: "who" });
+expectTypeOf(rowOf(users.replace(1, 2).replace({ Ada: "Bo" }))).toEqualTypeOf<{ id: number; name: string }>();
+expectTypeOf(rowOf(users.replace("", null, ["name"]))).toEqualTypeOf<{ id: number; name: string | null }>();
+expectTypeOf(rowOf(users.replace(new Map([[1, null]])))).toEqualTypeOf<{ id: number | null; name: string | null }>();
+expectTypeOf(rowOf(users.transform((df, n: number) => df.select("id").limit(n), 1))).toEqualTypeOf<{ id: number }>();
+expectTypeOf(users.randomSplit([3, 1])).toEqualTypeOf<[typeof users, typeof users]>();
+expectTypeOf(users.sampleBy("name", { Ada: 1 }).hint("repartition", 2, "id").coalesce(1)).toEqualTypeOf(users);
+// @ts-expect-error: There is no column key
+users.hint("repartition", 2, "key");
+// @ts-expect-error: There is no column key
+users.sortWithinPartitions("key");
+expectTypeOf(sales.approxQuantile("q1", [0.5], 0)).toEqualTypeOf<Promise<number[]>>();
+expectTypeOf(sales.approxQuantile(["q1", "q2"], [0.5], 0)).toEqualTypeOf<Promise<number[][]>>();
+expectTypeOf(rowOf(users.select(F.variantGet(F.parseJson("name"), "$.a", "int").as("a")))).toEqualTypeOf<{
+  a: number | null;
+}>();
+expectTypeOf(rowOf(users.select(F.fromCsv("name", "a int", { sep: ";" }).as("a")))).toEqualTypeOf<{
+  a: { a: number | null };
+}>();

@@ -32,7 +32,8 @@ export async function fitsOneTask(execution: Execution, plan: OptimisedPlan): Pr
   const { settings, query, services } = execution;
   const nodes = nodesOf(plan);
   const wantsTasks = settings.shufflePartitions !== undefined || query.udfs.length > 0 || isPeek(plan);
-  if (wantsTasks || execution.hasFixedParts || nodes.some(({ kind }) => kind === "repartition")) return false;
+  if (wantsTasks || execution.hasFixedParts || nodes.some((node) => node.kind === "repartition" && !node.onlyMerges))
+    return false;
   const sizesBytes = await Promise.all(
     nodes.map((node) => bytesReadBy(node, (source) => services.sources.read(execution, source))),
   );

@@ -17,10 +17,11 @@ const MIN_KEYS_PER_TASK = 3;
 /** Cuts the keys into ranges of about equal rows, by a sample, and sorts each range in its own task. */
 export async function distributeSort(execution: Execution, plan: OptimisedOf<"sort">): Promise<Fragment> {
   const { order, columns } = plan;
-  const ranges = await partitionByRange(execution, await execution.distribute(plan.input), order);
+  const input = await execution.distribute(plan.input);
+  const ranges = plan.isPerPartition ? input : await partitionByRange(execution, input, order);
   return extend(ranges, {
     name: "Sort",
-    detail: describeOrder(order),
+    detail: `${describeOrder(order)}${plan.isPerPartition ? ", within partitions" : ""}`,
     select: sql`${selectOver(ranges, columns)} ${orderBy(order)}`,
     columns,
     divisible: [],

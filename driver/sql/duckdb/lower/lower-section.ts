@@ -8,7 +8,9 @@ import {
   type ScannedSource,
 } from "../../optimised/optimised-plan.js";
 import type { Udf } from "../../source.js";
+import { partitionKeysOf } from "../../typed-plan.js";
 import type { Collations } from "../column-collations.js";
+import { directionSql } from "../print-expr.js";
 import type { Section } from "../sections.js";
 import type { QueryNode } from "../syntax.js";
 import { opaqueTable } from "./lower-opaque.js";
@@ -64,7 +66,7 @@ export function runWhole(
   return opaqueTable("this query", { sql: select, udfs: udfs.map(({ name }) => name) }, inputs, width, 1);
 }
 
-/** Names the columns for `explain()`, and puts back the hint or the repartition at the section's top. */
+/** Names the columns for `explain()`, and puts back the hint, the repartition or the sort within partitions at the section's top. */
 export function finishSection(
   { plan: input, outputs }: OptimisedTable,
   { plan: top }: Section,
@@ -75,15 +77,19 @@ export function finishSection(
   });
   const { columns } = input;
   if (top.kind === "broadcast") return { plan: { kind: "broadcastHint", input, columns }, outputs };
-  if (top.kind !== "repartition") return { plan: input, outputs };
-  const plan = {
-    kind: "repartition",
-    input,
-    partitions: top.partitions,
-    keys: outputs.slice(names.length, names.length + top.keys.length),
-    columns,
-  } as const;
-  return { plan, outputs: outputs.slice(0, Math.max(1, names.length)) };
+  const keys = outputs.slice(names.length, names.length + (partitionKeysOf(top)?.length ?? 0));
+  const named = outputs.slice(0, Math.max(1, names.length));
+  if (top.kind === "repartition") {
+    const { partitions, onlyMerges } = top;
+    return { plan: { kind: "repartition", input, partitions, onlyMerges, keys, columns }, outputs: named };
+  }
+  if (top.kind !== "sort" || !top.isPerPartition) return { plan: input, outputs };
+  const order = top.keys.map(({ direction }, i) => ({
+    column: keys[i]!,
+    direction: directionSql(direction),
+    isBinary: false,
+  }));
+  return { plan: { kind: "sort", input, order, isPerPartition: true, columns }, outputs: named };
 }
 
 function read(input: Input): OptimisedTable {
