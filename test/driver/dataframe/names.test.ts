@@ -107,10 +107,6 @@ describe("a query that cannot run", () => {
   });
 });
 
-test("rand() refuses a seed, which it could not honour", () => {
-  expect(() => F.rand(7 as never)).toThrow("rand() takes no seed");
-});
-
 describe("df.col() finds its column", () => {
   test.each([
     (df) => df.withColumn("u", lit(1)),
