@@ -23,6 +23,13 @@ export interface Rule<Name extends keyof Rules<unknown>, Parts> {
   readonly "~parts": Parts;
 }
 
+/** An interval. `micros` is a bigint only if a number cannot hold it. */
+export interface Interval {
+  months: number;
+  days: number;
+  micros: number | bigint;
+}
+
 type At<Parts, Key> = Key extends keyof Parts ? Parts[Key] : never;
 type Known<T, Result> = unknown extends T ? unknown : Result;
 type ItemOf<T> = T extends readonly (infer Item)[] ? Item : T extends ReadonlyMap<unknown, infer Item> ? Item : never;
@@ -195,6 +202,8 @@ interface Results<Args, T = Types<Args>, First = At<T, "0">> {
   string: string;
   boolean: boolean;
   Date: Date;
+  Interval: Interval;
+  window: { start: Date; end: Date };
   strings: string[];
   unknown: unknown;
   first: Rule<"present", [First]>;

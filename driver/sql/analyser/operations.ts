@@ -2,7 +2,7 @@ import { yieldIfBusy } from "../../yield-if-busy.js";
 import { readQuery } from "../duckdb/read-text.js";
 import { parseQuery } from "../parser/statements.js";
 import { withPlace } from "../place.js";
-import type { Plan } from "../plan.js";
+import { exprsOf, type Plan } from "../plan.js";
 import { invalidQuery } from "../refusals.js";
 import { fieldsOf } from "../source.js";
 import { planNode } from "../typed-plan.js";
@@ -19,6 +19,7 @@ import { combineByPosition, unionByName } from "./set-operations.js";
 import { explain, show } from "./show.js";
 import type { Step } from "./step.js";
 import { computedLimit, lateralView, range, recursive, values, view, withTables } from "./tables.js";
+import { withTimeWindow, withTimeWindowOf } from "./time-windows.js";
 import { unpivot } from "./unpivot.js";
 
 /** Analyses a node that the parser made, and all beneath it. */
@@ -57,7 +58,7 @@ export async function analyseNode(step: Step, plan: Plan, inputs: readonly Relat
     case "range":
       return range(step, plan);
     case "selectBlock":
-      return selectBlock(step, input, plan);
+      return selectBlock(...(await withTimeWindowOf(step, input, plan)), plan);
     case "computedLimit":
       return computedLimit(step, input, plan);
     case "lateralView":
@@ -84,9 +85,9 @@ export async function analyseNode(step: Step, plan: Plan, inputs: readonly Relat
       return { plan: planNode({ kind: "text", sql, views, slots: slotsOf(columns) }), columns };
     }
     case "select":
-      return select(step, input, plan);
+      return select(...(await withTimeWindow(step, input, plan.columns)), plan);
     case "withColumns":
-      return withColumns(step, input, plan);
+      return withColumns(...(await withTimeWindow(step, input, plan.columns)), plan);
     case "drop":
       return drop(step, input, plan);
     case "rename":
@@ -112,7 +113,7 @@ export async function analyseNode(step: Step, plan: Plan, inputs: readonly Relat
     case "repartition":
       return repartition(step, input, plan);
     case "aggregate":
-      return group(step, input, plan);
+      return group(...(await withTimeWindow(step, input, exprsOf(plan), plan.grouping.keys)), plan);
     case "join":
       return plan.isLateral ? joinLaterally(step, plan) : joinOn(step, input, other, plan);
     case "joinByName":

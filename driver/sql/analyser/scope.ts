@@ -1,23 +1,23 @@
-import { STRING, typeName, type TypeOfKind } from "../../../function/protocol/data-type.js";
-import { checkedCast } from "../coercion.js";
-import { readFragment, type Fragment } from "../duckdb/read-text.js";
-import { type Expr, type ExprOf, nodesIn } from "../expr.js";
-import { call, functionNamed } from "../functions/registry.js";
-import { sqlCall } from "../functions/sql-names.js";
-import { labelOf } from "../label.js";
-import { parseExpression } from "../parser/statements.js";
-import { atPlace, invalidAt } from "../place.js";
-import type { Plan } from "../plan.js";
-import { invalidQuery } from "../refusals.js";
-import { constant, sameExpr, typed, type TypedExpr } from "../typed-expr.js";
-import { resolveCall } from "./call.js";
-import { Correlation } from "./correlation.js";
-import { sameName } from "./find-column.js";
-import { type NameOptions, Names, shown } from "./names.js";
-import { type Attribute, derived, type Output, passThrough } from "./relation.js";
-import type { Step } from "./step.js";
-import { type Subquery, typedSubquery } from "./subquery.js";
-import { overWindow, unordered } from "./window.js";
+import { STRING, typeName, type TypeOfKind  } from "../../../function/protocol/data-type.js";
+import { checkedCast  } from "../coercion.js";
+import { readFragment, type Fragment  } from "../duckdb/read-text.js";
+import { type Expr, type ExprOf, nodesIn  } from "../expr.js";
+import { call, functionNamed  } from "../functions/registry.js";
+import { sqlCall  } from "../functions/sql-names.js";
+import { labelOf  } from "../label.js";
+import { parseExpression  } from "../parser/statements.js";
+import { atPlace, invalidAt  } from "../place.js";
+import type { Plan  } from "../plan.js";
+import { invalidQuery  } from "../refusals.js";
+import { constant, sameExpr, typed, type TypedExpr  } from "../typed-expr.js";
+import { resolveCall  } from "./call.js";
+import { Correlation  } from "./correlation.js";
+import { sameName  } from "./find-column.js";
+import { type NameOptions, Names, shown  } from "./names.js";
+import { type Attribute, derived, type Output, passThrough  } from "./relation.js";
+import type { Step  } from "./step.js";
+import { type Subquery, typedSubquery  } from "./subquery.js";
+import { overWindow, unordered  } from "./window.js";
 
 /** Functions that need no brackets, unless a column has their name. */
 const BARE_FUNCTIONS = /^(current_(date|time|timestamp|user)|localtimestamp|(session_)?user|grouping__id)$/i;
@@ -69,7 +69,7 @@ export class Scope {
       (column) => this.names.lookUp(column),
       (alias) => this.names.columnsOf(alias),
     );
-    const relation = await this.#step.analyse({ ...this.#step, outer }, plan);
+    const relation = await this.#step.analyse({ ...this.#step, outer, timeWindow: undefined }, plan);
     return { relation, parameters: outer.parametersOf(relation.plan) };
   }
 
@@ -161,6 +161,10 @@ export class Scope {
 
   #resolveCall(expr: ExprOf<"call">): TypedExpr {
     const { kind, name } = functionNamed(expr.name);
+    if (isTimeWindow(expr)) {
+      if (this.#step.timeWindow) return readSlot(this.#step.timeWindow);
+      throw invalidQuery(`${name}() can be used only in a select list, or as a key of groups.`);
+    }
     if (kind === "ranking") throw unordered(name);
     if (kind === "generator")
       throw invalidQuery(`${labelOf(expr)} makes rows, so it must stand alone in select() or withColumn().`);
@@ -250,6 +254,10 @@ export class Scope {
     });
     this.#texts.set(node, fragment);
   }
+}
+
+export function isTimeWindow({ name }: ExprOf<"call">): boolean {
+  return name === "window" || name === "sessionWindow";
 }
 
 function isGenerator(expr: Expr): boolean {

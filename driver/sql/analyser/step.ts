@@ -1,6 +1,7 @@
 import type { SqlDialect } from "../dialect.js";
 import type { TextContext } from "../duckdb/read-text.js";
 import type { Origin, Plan, PlanOf } from "../plan.js";
+import type { Slot } from "../typed-expr.js";
 import type { Correlation } from "./correlation.js";
 import type { Relation } from "./relation.js";
 
@@ -11,6 +12,8 @@ export interface Step extends TextContext {
   readonly dialect: SqlDialect;
   /** Inside a subquery, the columns of the query around it. */
   readonly outer?: Correlation;
+  /** What this step's `window()` or `session_window()` has been computed as. */
+  readonly timeWindow?: Slot;
   /** What the parts of this call's SQL text have become. A CTE is one part, however often it is read. */
   readonly parts: Map<Plan, Relation>;
   /** Analyses such a part. */

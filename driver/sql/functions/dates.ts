@@ -1,51 +1,52 @@
 import * as types from "../../../function/protocol/data-type.js";
-import { sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
+import { DAY_NAMES } from "../../../function/protocol/java-pattern.js";
+import { joinSql, sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
 import { sparkType } from "../coercion.js";
 import { literal } from "../constant.js";
-import { frozen } from "../expr.js";
+import type { ExprOf } from "../expr.js";
 import { invalidArgument } from "../refusals.js";
-import { castSql } from "./cast.js";
-import { formatTime, parsePattern, readTime } from "./date-pattern.js";
-import {
-  A_BIGINT,
-  A_DATE,
-  A_DOUBLE,
-  A_STRING,
-  A_TIMESTAMP,
-  AN_INT,
-  type Call,
-  scalar,
-  type OfColumn,
-} from "./define.js";
-import type { Operand } from "./operand.js";
+import { castTo } from "../typed-expr.js";
+import { A_BIGINT, A_DATE, A_DOUBLE, A_STRING, A_TIMESTAMP, AN_INT, type Call, result, scalar } from "./define.js";
+import { bigintSql, failure, intervalOf } from "./interval-amounts.js";
+import { type Operand, unlessNull } from "./operand.js";
 import * as take from "./parameters.js";
-import { ANY, asValue, CLOCK, DATE, defaulted, INT, optional, orNumber, TIMESTAMP } from "./parameters.js";
-import { clockAt, instantAt, utcClock, utcInstant } from "./time-zones.js";
+import { asValue, CLOCK, DATE, defaulted, INT, orNumber, TEXT, TIMESTAMP } from "./parameters.js";
+import { shifted } from "./time-arithmetic.js";
+import { clockAt } from "./time-zones.js";
 
-const DEFAULT_PATTERN = "yyyy-MM-dd HH:mm:ss";
-const PATTERN = take.text(parsePattern);
-const DAYS = orNumber(INT);
+/** Each spelling of a unit, in lower case, with DuckDB's. */
+type Units = Readonly<Record<string, string>>;
 
+const unitsNamed = (...names: string[]): Units => Object.fromEntries(names.map((name) => [name, name]));
 const DATE_UNITS = {
-  year: "year",
+  ...unitsNamed("year", "quarter", "month", "week"),
   yyyy: "year",
   yy: "year",
-  quarter: "quarter",
-  month: "month",
   mon: "month",
   mm: "month",
-  week: "week",
 };
-const DAY_UNITS = { ...DATE_UNITS, day: "day", dd: "day" };
-const TIME_UNITS = { ...DAY_UNITS, hour: "hour", minute: "minute", second: "second", millisecond: "millisecond" };
+const CLOCK_UNITS = unitsNamed("hour", "minute", "second", "millisecond", "microsecond");
+const TIME_UNITS = { ...DATE_UNITS, day: "day", dd: "day", ...CLOCK_UNITS };
 
-const part = (name: string, of: typeof DATE, duckDbName: Sql): OfColumn<"number"> =>
-  scalar({ name, takes: [of], returns: AN_INT, sql: ([x]) => sql`(${duckDbName}(${x}))` });
+const UNIT_MONTHS: Readonly<Record<string, number>> = { year: 12, quarter: 3, month: 1 };
+const UNIT_MICROS: Readonly<Record<string, number>> = {
+  ...{ week: 6048e8, day: 864e8, dayofyear: 864e8 },
+  ...{ hour: 36e8, minute: 6e7, second: 1e6, millisecond: 1e3, microsecond: 1 },
+};
+const COUNTED_UNITS = Object.keys({ ...UNIT_MONTHS, ...UNIT_MICROS });
 
-const dayOfMonth = part("dayofmonth", DATE, sql`day`);
-const dayOfYear = part("dayofyear", DATE, sql`dayofyear`);
-const weekOfYear = part("weekofyear", DATE, sql`weekofyear`);
-const dayOfWeek = part("dayofweek", DATE, sql`1 + dayofweek`);
+const currentDate = scalar({
+  name: "current_date",
+  takes: [],
+  returns: A_DATE,
+  sql: (_, { timeZone }) => clockAt(sql`now()`, timeZone),
+});
+const dateAdd = scalar({
+  name: "date_add",
+  takes: [DATE, orNumber(INT)],
+  returns: A_DATE,
+  sql: ([x, days]) => sql`(${x} + ${days})`,
+});
 const dateDiff = scalar({
   name: "datediff",
   takes: [DATE, DATE],
@@ -53,135 +54,45 @@ const dateDiff = scalar({
   sql: ([end, start]) => sql`(${end} - ${start})`,
 });
 
-/** Days and hours are those of the context's `timeZone`. Patterns are Java's, as in Spark: "yyyy-MM-dd HH:mm:ss". */
+/** The present, and steps through the calendar. Days and hours are those of the context's `timeZone`. */
 export const DATES = {
-  currentDate: scalar({
-    name: "current_date",
+  /** The date on which the query started. */
+  currentDate,
+  curdate: currentDate,
+  /** The instant at which the query started. */
+  currentTimestamp: scalar({ name: "current_timestamp", takes: [], returns: A_TIMESTAMP, sql: () => sql`now()` }),
+  /** The same as `currentTimestamp`. */
+  now: scalar({ name: "now", takes: [], returns: A_TIMESTAMP, sql: () => sql`now()` }),
+  /** What clocks showed when the query started, as a `timestamp_ntz`. */
+  localtimestamp: scalar({
+    name: "localtimestamp",
     takes: [],
-    returns: A_DATE,
+    returns: result("Date", types.TIMESTAMP_NTZ),
     sql: (_, { timeZone }) => clockAt(sql`now()`, timeZone),
   }),
-  currentTimestamp: scalar({ name: "current_timestamp", takes: [], returns: A_TIMESTAMP, sql: () => sql`now()` }),
-
-  year: part("year", DATE, sql`year`),
-  quarter: part("quarter", DATE, sql`quarter`),
-  month: part("month", DATE, sql`month`),
-  dayOfMonth,
-  dayOfYear,
-  /** The ISO week. */
-  weekOfYear,
-  /** Sunday is 1. */
-  dayOfWeek,
-  /** Monday is 0. */
-  weekday: part("weekday", DATE, sql`-1 + isodow`),
-  hour: part("hour", CLOCK, sql`hour`),
-  minute: part("minute", CLOCK, sql`minute`),
-  second: part("second", CLOCK, sql`second`),
-  /** The days from the second date to the first. */
-  dateDiff,
-
-  // Spark writes these as one word.
-  datediff: dateDiff,
-  dayofmonth: dayOfMonth,
-  dayofweek: dayOfWeek,
-  dayofyear: dayOfYear,
-  weekofyear: weekOfYear,
-
-  lastDay: scalar({ name: "last_day", takes: [DATE], returns: A_DATE, sql: ([x]) => sql`last_day(${x})` }),
-  timestampSeconds: scalar({
-    name: "timestamp_seconds",
-    takes: [TIMESTAMP],
-    returns: A_TIMESTAMP,
-    sql: ([x]) => x.sql,
-  }),
-  timestampMillis: scalar({
-    name: "timestamp_millis",
-    takes: [take.BIGINT],
-    returns: A_TIMESTAMP,
-    sql: ([x]) => sql`make_timestamptz(${x} * 1000)`,
-  }),
-
-  /** Fails on text that does not match the pattern. */
-  toDate: scalar({
-    name: "to_date",
-    takes: [ANY, optional(PATTERN)],
-    returns: A_DATE,
-    repeats: true,
-    sql: ([x, pattern], call) => parsed(x, pattern, call),
-  }),
-
-  toTimestamp: scalar({
-    name: "to_timestamp",
-    takes: [ANY, optional(PATTERN)],
-    returns: A_TIMESTAMP,
-    repeats: true,
-    sql: ([x, pattern], call) => parsed(x, pattern, call),
-  }),
-
-  /** Like `toTimestamp`, with null for text that does not match. */
-  tryToTimestamp: scalar({
-    name: "try_to_timestamp",
-    takes: [ANY, optional(PATTERN)],
-    returns: A_TIMESTAMP,
-    nulls: "maybe",
-    repeats: true,
-    sql: ([x, pattern], call) => parsed(x, pattern, call, true),
-  }),
-
-  dateFormat: scalar({
-    name: "date_format",
-    takes: [ANY, PATTERN],
+  /** The context's `timeZone`. */
+  currentTimezone: scalar({
+    name: "current_timezone",
+    takes: [],
     returns: A_STRING,
-    repeats: true,
-    unify: ([x, pattern]) => [sparkType(x!.type).kind === "timestamp_ntz" ? x! : TIMESTAMP.coerce(x!)!, pattern!],
-    sql: ([x, pattern], call) => formatted(x, pattern, call),
+    sql: (_, { timeZone }) => stringLiteral(timeZone),
   }),
 
-  /** Whole seconds since 1970. With no column, those of now. */
-  unixTimestamp: scalar({
-    name: "unix_timestamp",
-    takes: [optional(ANY), optional(PATTERN)],
-    returns: A_BIGINT,
-    repeats: true,
-    rewrite: ([
-      x = frozen({ kind: "call", name: "currentTimestamp", args: [] }),
-      pattern = literal(DEFAULT_PATTERN),
-    ]) => [x, pattern],
-    sql([x, pattern], call) {
-      // As in Spark, a clock time without a zone counts from the start of 1970 on the same clock.
-      const type = sparkType(x!.type).kind === "timestamp_ntz" ? types.TIMESTAMP_NTZ : types.TIMESTAMP;
-      return sql`trunc(epoch(${parsed(x!, pattern, { ...call, type })}))`;
-    },
-  }),
-
-  fromUnixtime: scalar({
-    name: "from_unixtime",
-    takes: [take.BIGINT, defaulted(PATTERN, DEFAULT_PATTERN)],
-    returns: A_STRING,
-    repeats: true,
-    sql: ([x, pattern], call) => formatted(call.cast(x, types.TIMESTAMP), pattern, call),
-  }),
-
-  makeDate: scalar({
-    name: "make_date",
-    takes: [DAYS, DAYS, DAYS],
-    returns: A_DATE,
-    sql: (args) => sql`make_date(${args})`,
-  }),
-  dateAdd: scalar({
-    name: "date_add",
-    takes: [DATE, DAYS],
-    returns: A_DATE,
-    sql: ([x, days]) => sql`(${x} + ${days})`,
-  }),
+  /** A date, a number of days later. */
+  dateAdd,
+  dateadd: dateAdd,
+  /** A date, a number of days earlier. */
   dateSub: scalar({
     name: "date_sub",
-    takes: [DATE, DAYS],
+    takes: [DATE, orNumber(INT)],
     returns: A_DATE,
     sql: ([x, days]) => sql`(${x} - ${days})`,
   }),
+  /** The days from the second date to the first. */
+  dateDiff,
+  datediff: dateDiff,
 
-  /** A day that the month lacks becomes its last. */
+  /** A date, a number of months later. A day that the month lacks becomes its last. */
   addMonths: scalar({
     name: "add_months",
     takes: [DATE, orNumber(INT)],
@@ -189,101 +100,141 @@ export const DATES = {
     sql: ([x, months]) => sql`(${x} + to_months(${months}))`,
   }),
 
-  /** Whole if both fall on the same day of the month, or both on its last. Otherwise a month has 31 days. */
+  /** The last date in the month of a date. */
+  lastDay: scalar({ name: "last_day", takes: [DATE], returns: A_DATE, sql: ([x]) => sql`last_day(${x})` }),
+
+  /** The first date after a date that falls on a day of the week, such as "Mo", "Mon" or "Monday". */
+  nextDay: scalar({
+    name: "next_day",
+    takes: [DATE, asValue(TEXT)],
+    returns: A_DATE,
+    repeats: true,
+    sql: ([x, day]) => sql`(${x} + CAST(1 + (6 + ${weekdayNamed(day, x)} - isodow(${x})) % 7 AS INTEGER))`,
+  }),
+
+  /**
+   * The months from the second timestamp to the first, rounded to 8 places unless the last argument is false. They are
+   * whole if both fall on the same day of the month, or both on its last. Otherwise a month has 31 days.
+   */
   monthsBetween: scalar({
     name: "months_between",
-    takes: [take.TIMESTAMP, take.TIMESTAMP],
+    takes: [TIMESTAMP, TIMESTAMP, defaulted(asValue(take.BOOLEAN), true)],
     returns: A_DOUBLE,
     repeats: true,
-    label: (args) => `months_between(${args.join(", ")}, true)`,
-    sql([end, start], { cast }) {
+    sql([end, start, isRounded], { cast }) {
       const [a, b] = [cast(end, types.DATE), cast(start, types.DATE)];
       const seconds = (at: Operand, date: Operand): Sql =>
-        sql`(day(${date}) * 86400 + floor(epoch(${at})) - epoch(${cast(date, types.TIMESTAMP)}))`;
-      const isLast = (at: Operand): Sql => sql`day(${at}) = day(last_day(${at}))`;
+        sql`(day(${date}) * 86400 + (epoch_us(${at}) - epoch_us(${cast(date, types.TIMESTAMP)})) // 1000000)`;
+      const isLast = (at: Operand): Sql => sql`${at} = last_day(${at})`;
       const fraction = sql`CASE WHEN day(${a}) = day(${b}) OR (${isLast(a)} AND ${isLast(b)}) THEN 0
         ELSE (${seconds(end, a)} - ${seconds(start, b)}) / ${31 * 86400} END`;
-      return sql`round((year(${a}) - year(${b})) * 12 + month(${a}) - month(${b}) + ${fraction}, 8)`;
+      const months = sql`(year(${a}) - year(${b})) * 12 + month(${a}) - month(${b}) + ${fraction}`;
+      if (isRounded.constant === true) return sql`round(${months}, 8)`;
+      return unlessNull([isRounded], sql`if(${isRounded}, round(${months}, 8), ${months})`);
     },
   }),
 
-  /** The first date of the year, quarter, month or week. */
+  /** A unit such as "hour" or "month", a number of those, and the timestamp to add them to. */
+  timestampAdd: scalar({
+    name: "timestampadd",
+    takes: [
+      unitIn(unitsNamed(...COUNTED_UNITS), take.text()),
+      orNumber(take.BIGINT),
+      take.column("a timestamp", (x) =>
+        types.isTimestamp(sparkType(x.type)) ? castTo(x, sparkType(x.type)) : TIMESTAMP.coerce(x),
+      ),
+    ],
+    returns: result("Date", (args) => args[2]!.type),
+    repeats: true,
+    sql([unit, count, x], { timeZone }) {
+      const months = UNIT_MONTHS[unitKey(unit)];
+      const type = months ? types.YEAR_TO_MONTH : types.DAY_TO_SECOND;
+      const by = intervalOf(sql`${count} * ${bigintSql(months ?? UNIT_MICROS[unitKey(unit)]!)}`, type);
+      return shifted(x, sql`+`, { sql: by, type }, timeZone);
+    },
+  }),
+
+  /** How many whole units, such as "hour" or "month", the clock moves from the first timestamp to the second. */
+  timestampDiff: scalar({
+    name: "timestampdiff",
+    takes: [unitIn(unitsNamed(...COUNTED_UNITS.filter((unit) => unit !== "dayofyear")), take.text()), CLOCK, CLOCK],
+    returns: A_BIGINT,
+    repeats: true,
+    sql([unit, start, end]) {
+      const whole = (micros: number): Sql => sql`((epoch_us(${end}) - epoch_us(${start})) // ${bigintSql(micros)})`;
+      const months = UNIT_MONTHS[unitKey(unit)];
+      if (!months) return whole(UNIT_MICROS[unitKey(unit)]!);
+      const reached = sql`(CAST(${start} AS DATE) + CAST(${whole(UNIT_MICROS.day!)} AS INTEGER))`;
+      // With 32 days to every month, a month is whole only once its day is reached.
+      const rank = (date: Operand | Sql): Sql => sql`((year(${date}) * 12 + month(${date})) * 32 + day(${date}))`;
+      return sql`((${rank(reached)} - ${rank(start)}) // ${32 * months})`;
+    },
+  }),
+
+  /** The first date in the year, quarter, month or week of a date. */
   trunc: scalar({
     name: "trunc",
-    takes: [DATE, unitIn(DATE_UNITS)],
+    takes: [DATE, unitIn(DATE_UNITS, asValue(TEXT))],
     returns: A_DATE,
-    sql: ([x, unit]) => truncated(unit, x),
+    fromSql: (call) => withNullForUnknown(call, 1, DATE_UNITS),
+    sql: ([x, unit]) => sql`date_trunc(${unitSql(unit, DATE_UNITS)}, ${x})`,
   }),
 
-  /** The first instant of the unit, from a year down to a millisecond. */
+  /** A unit, from "year" down to "microsecond", and a timestamp: the first instant of that unit. */
   dateTrunc: scalar({
     name: "date_trunc",
-    takes: [unitIn(TIME_UNITS), TIMESTAMP],
+    takes: [unitIn(TIME_UNITS, asValue(TEXT)), TIMESTAMP],
     returns: A_TIMESTAMP,
     repeats: true,
-    sql([unit, x], { cast }) {
-      const clock = cast(x, types.TIMESTAMP_NTZ);
-      const start = { sql: sql`CAST(${truncated(unit, clock)} AS TIMESTAMP)`, type: types.TIMESTAMP_NTZ };
-      if (Object.hasOwn(DAY_UNITS, unitKey(unit.constant))) return cast(start, types.TIMESTAMP).sql;
-      // An hour that the clock shows twice stays two hours.
-      return sql`make_timestamptz(epoch_us(${x}) - epoch_us(${clock}) + epoch_us(${start}))`;
-    },
-  }),
-
-  /** The instant at which clocks in UTC show what those in a zone such as "Europe/Paris" showed at this one. */
-  fromUtcTimestamp: scalar({
-    name: "from_utc_timestamp",
-    takes: [TIMESTAMP, asValue(take.TEXT)],
-    returns: A_TIMESTAMP,
-    repeats: true,
-    sql([x, zone]) {
-      const offset = fixedOffset(zone);
-      return utcInstant(offset ? sql`(${utcClock(x.sql)} + ${offset})` : clockAt(x.sql, zone));
-    },
-  }),
-
-  toUtcTimestamp: scalar({
-    name: "to_utc_timestamp",
-    takes: [TIMESTAMP, asValue(take.TEXT)],
-    returns: A_TIMESTAMP,
-    repeats: true,
-    sql([x, zone]) {
-      const offset = fixedOffset(zone);
-      return offset ? utcInstant(sql`(${utcClock(x.sql)} - ${offset})`) : instantAt(utcClock(x.sql), zone);
-    },
+    fromSql: (call) => withNullForUnknown(call, 0, TIME_UNITS),
+    sql: ([unit, x], call) => startOfUnit(unit, x, call),
   }),
 };
 
-/** A pattern is for text. What is a date or a timestamp already is only cast. */
-function parsed(x: Operand, pattern: Operand | undefined, { type, timeZone, cast }: Call, orNull = false): Sql {
-  const own = sparkType(x.type);
-  const isRead = pattern && own.kind !== "date" && !types.isTimestamp(own);
-  const value = isRead ? readTime(pattern.constant as string, cast(x, types.STRING), orNull) : x;
-  return castSql(value, type, { how: orNull ? "tryCast" : "cast", timeZone });
+function startOfUnit(unit: Operand, x: Operand, { cast }: Call): Sql {
+  const clock = cast(x, types.TIMESTAMP_NTZ);
+  const start = sql`CAST(date_trunc(${unitSql(unit, TIME_UNITS)}, ${clock}) AS TIMESTAMP)`;
+  const ofDays = cast({ sql: start, type: types.TIMESTAMP_NTZ }, types.TIMESTAMP).sql;
+  // An hour that the clock shows twice stays two hours.
+  const withinDay = sql`make_timestamptz(epoch_us(${x}) - epoch_us(${clock}) + epoch_us(${start}))`;
+  if (typeof unit.constant === "string") return Object.hasOwn(CLOCK_UNITS, unitKey(unit)) ? withinDay : ofDays;
+  return sql`if(lower(${unit}) IN (${Object.keys(CLOCK_UNITS).map(stringLiteral)}), ${withinDay}, ${ofDays})`;
 }
 
-function formatted(x: Operand, pattern: Operand, { cast }: Call): Sql {
-  return formatTime(pattern.constant as string, cast(x, types.TIMESTAMP), cast(x, types.TIMESTAMP_NTZ));
+/** Monday is 1. */
+function weekdayNamed(name: Operand, date: Operand): Sql {
+  const spellings = DAY_NAMES.flatMap((day) => [day.slice(0, 2), day.slice(0, 3), day].map((it) => it.toUpperCase()));
+  const found = sql`(list_position([${spellings.map(stringLiteral)}], upper(${name})) + 2) // 3`;
+  const refusal = failure(
+    [sql`'next_day() needs a day of the week, such as "Mon", not "'`, name.sql, sql`'".'`],
+    types.INT,
+  );
+  return sql`coalesce(${found}, ${unlessNull([name, date], refusal)})`;
 }
 
-/** DuckDB knows zones only by name. */
-function fixedOffset({ constant }: Operand): Sql | undefined {
-  const [, sign, hours, minutes = 0] =
-    (typeof constant === "string" && /^(?:UTC|GMT)?([+-])(\d\d?)(?::?(\d\d))?$/.exec(constant)) || [];
-  return sign ? sql`to_minutes(${(sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes))})` : undefined;
+function unitKey({ constant }: Operand): string {
+  return (constant as string).toLowerCase();
 }
 
-function unitKey(unit: unknown): keyof typeof TIME_UNITS {
-  return (unit as string).toLowerCase() as keyof typeof TIME_UNITS;
-}
-
-function unitIn(units: Readonly<Record<string, string>>): take.Parameter<"text", "one"> {
-  return take.text((call, unit) => {
-    if (Object.hasOwn(units, unitKey(unit))) return;
+function unitIn<P extends take.Parameter>(units: Units, parameter: P): P {
+  function check(call: string, unit: unknown): void {
+    parameter.check?.(call, unit);
+    if (typeof unit !== "string" || Object.hasOwn(units, unit.toLowerCase())) return;
     throw invalidArgument(call, `one of ${[...new Set(Object.values(units))].join(", ")}`, unit);
-  });
+  }
+  return { ...parameter, check };
 }
 
-function truncated(unit: Operand, x: Operand): Sql {
-  return sql`date_trunc(${stringLiteral(TIME_UNITS[unitKey(unit.constant)])}, ${x})`;
+/** In SQL, as in a column, a unit that is not known gives null. Under `F` it is refused. */
+function withNullForUnknown(call: ExprOf<"call">, position: number, units: Units): ExprOf<"call"> {
+  const unit = call.args[position];
+  const isUnknown =
+    unit?.kind === "literal" && typeof unit.value === "string" && !Object.hasOwn(units, unit.value.toLowerCase());
+  return isUnknown ? { ...call, args: call.args.with(position, { ...literal(null), label: unit.label }) } : call;
+}
+
+function unitSql(unit: Operand, units: Units): Sql {
+  if (typeof unit.constant === "string") return stringLiteral(units[unitKey(unit)]!);
+  const cases = Object.entries(units).map(([from, to]) => sql`WHEN ${stringLiteral(from)} THEN ${stringLiteral(to)}`);
+  return sql`CASE lower(${unit}) ${joinSql(cases, sql` `)} END`;
 }

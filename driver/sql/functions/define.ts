@@ -102,6 +102,8 @@ export type JsType =
   | "string"
   | "boolean"
   | "Date"
+  | "Interval"
+  | "window"
   | "strings"
   | "unknown"
   | "first"

@@ -8,11 +8,14 @@ import { BITWISE, BITWISE_OPERATORS } from "./bitwise.js";
 import { CONVERSIONS } from "./conversions.js";
 import { BITMAPS } from "./bitmaps.js";
 import { CSV_FUNCTIONS } from "./csv.js";
+import { DATE_PARTS } from "./date-parts.js";
+import { DATE_TEXTS } from "./date-texts.js";
 import { DATES } from "./dates.js";
 import type { SqlFunction } from "./define.js";
 import { GENERATORS } from "./generators.js";
 import { HASHES } from "./hashes.js";
 import { INTERNAL } from "./internal.js";
+import { INTERVALS } from "./intervals.js";
 import { JSON_FUNCTIONS } from "./json.js";
 import { LAMBDAS } from "./lambdas.js";
 import { LOGIC } from "./logic.js";
@@ -29,6 +32,8 @@ import { SEQUENCES } from "./sequences.js";
 import { STATISTICS } from "./statistics.js";
 import { TEXTS } from "./strings.js";
 import { STRUCTURES } from "./structures.js";
+import { TIME_WINDOWS } from "./time-windows.js";
+import { TIMESTAMPS } from "./timestamps.js";
 import { TOTALS } from "./totals.js";
 import { RANKINGS } from "./windows.js";
 import { PATTERNS } from "./patterns.js";
@@ -65,6 +70,11 @@ export const FUNCTIONS = {
   ...ENCODINGS,
   ...URLS,
   ...DATES,
+  ...DATE_PARTS,
+  ...DATE_TEXTS,
+  ...TIMESTAMPS,
+  ...INTERVALS,
+  ...TIME_WINDOWS,
   ...ARRAYS,
   ...SEQUENCES,
   ...LAMBDAS,

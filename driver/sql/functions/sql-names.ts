@@ -1,10 +1,10 @@
-import { literal } from "../constant.js";
-import { otherDialect } from "../dialect.js";
-import { type Expr, type ExprOf, frozen } from "../expr.js";
-import { listNames, nearestNames } from "../nearest-names.js";
-import { invalidQuery } from "../refusals.js";
-import type { SqlFunction } from "./define.js";
-import { CALLABLE, functionNamed, FUNCTIONS } from "./registry.js";
+import { literal  } from "../constant.js";
+import { otherDialect  } from "../dialect.js";
+import { type Expr, type ExprOf, frozen  } from "../expr.js";
+import { listNames, nearestNames  } from "../nearest-names.js";
+import { invalidQuery  } from "../refusals.js";
+import type { SqlFunction  } from "./define.js";
+import { CALLABLE, functionNamed, FUNCTIONS  } from "./registry.js";
 
 // How SQL text reaches the registry. A function's name there is its key in snake_case: `F.dateAdd` is `date_add`.
 
@@ -16,6 +16,7 @@ export const REFUSED_FUNCTIONS: readonly (readonly [names: RegExp, what: string]
   [/^xpath|_xml$/, "XML functions"],
   [/^(try_)?reflect$|^java_method$/, "JVM to call"],
   [/^version$/, "version of Spark to report"],
+  [/^(time|time_(diff|trunc)|(current|make|to|try_to)_time)$/, "functions of the TIME type"],
   [/^st_/, "spatial functions"],
   [/_(avro|protobuf)$/, "Avro or Protobuf functions"],
 ];

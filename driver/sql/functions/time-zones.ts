@@ -1,3 +1,4 @@
+import { readZone } from "../../../function/protocol/calendar.js";
 import { sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
 
 // Between instants and what clocks show. Each function may mention its argument several times.
@@ -8,20 +9,31 @@ export const utcClock = (instant: Sql): Sql =>
 export const utcInstant = (clock: Sql): Sql =>
   sql`coalesce(make_timestamptz(epoch_us(${clock})), timezone('UTC', ${clock}))`;
 
-/** `zone` is a name, or SQL that gives one. */
-export function clockAt(instant: Sql, zone: string | { readonly sql: Sql }): Sql {
-  return zone === "UTC" ? utcClock(instant) : sql`timezone(${zoneSql(zone)}, ${instant})`;
+/** A name that DuckDB knows, or SQL that gives one. */
+export type Zone = string | { readonly sql: Sql };
+
+export function clockAt(instant: Sql, zone: Zone): Sql {
+  if (zone === "UTC") return utcClock(instant);
+  const offset = fixedOffset(zone);
+  return offset ? sql`(${utcClock(instant)} + ${offset})` : sql`timezone(${zoneSql(zone)}, ${instant})`;
 }
 
 /** When clocks go back, they show some times twice. Spark takes the first, and DuckDB the second. */
-export function instantAt(clock: Sql, zone: string | { readonly sql: Sql }): Sql {
+export function instantAt(clock: Sql, zone: Zone): Sql {
   if (zone === "UTC") return utcInstant(clock);
+  const offset = fixedOffset(zone);
+  if (offset) return utcInstant(sql`(${clock} - ${offset})`);
   const place = zoneSql(zone);
   const byOldOffset = sql`(timezone(${place}, ${clock} - to_hours(24)) + to_hours(24))`;
   return sql`(CASE WHEN timezone(${place}, ${byOldOffset}) = ${clock} THEN ${byOldOffset}
     ELSE timezone(${place}, ${clock}) END)`;
 }
 
-function zoneSql(zone: string | { readonly sql: Sql }): Sql {
+function fixedOffset(zone: Zone): Sql | undefined {
+  const seconds = typeof zone === "string" && zone.startsWith("GMT") ? readZone(zone)?.offsetSeconds : undefined;
+  return seconds === undefined ? undefined : sql`to_seconds(${seconds})`;
+}
+
+function zoneSql(zone: Zone): Sql {
   return typeof zone === "string" ? stringLiteral(zone) : zone.sql;
 }

@@ -18,6 +18,7 @@ const ESCAPES: Readonly<Record<string, string>> = {
 };
 /** The words that give a type to the string after them. */
 const TYPED_STRINGS = new Set(["DATE", "TIME", "TIMESTAMP", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ"]);
+const TIME_OF_DAY = /^([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?$/;
 const WORDS: Readonly<Record<string, readonly [DataType, Constant, label: string]>> = {
   NULL: [types.NULL, null, "NULL"],
   TRUE: [types.BOOLEAN, true, "true"],
@@ -47,8 +48,8 @@ export function readLiteral(tokens: Tokens): Expr | undefined {
   }
   if (!TYPED_STRINGS.has(key) || !tokens.accept(key)) return undefined;
   const [type, value] = [parseType(key), readString(tokens)];
-  if (key === "TIME") throw invalidAt(at, "Flashover has no TIME type. Use a timestamp.");
-  if (!isMomentText(value, type)) throw invalidAt(at, `'${value}' is not a valid ${key}.`);
+  if (!(key === "TIME" ? TIME_OF_DAY.test(value) : isMomentText(value, type)))
+    throw invalidAt(at, `'${value}' is not a valid ${key}.`);
   return frozen({ kind: "cast", of: made(types.STRING, value, tokens.since(at)), type, orNull: false, at });
 }
 

@@ -3,12 +3,16 @@ import { BIGINT, INT, type IntervalField, STRING } from "../../protocol/data-typ
 import { readFields, readUnits, spellParts } from "../../protocol/interval-text.js";
 import { readDate, readTimestamp } from "../../protocol/time-text.js";
 import { defineKernel } from "./kernel.js";
+import { readPattern } from "./read-pattern.js";
+import { writePattern } from "./write-pattern.js";
 
 // Each reader gives null for text that it does not take. Days and microseconds are counted from 1970.
 
 export const DATE_KERNELS = {
   readDate: defineKernel(INT, readDate),
   readTimestamp: defineKernel(BIGINT, readTimestamp),
+  readPattern: defineKernel(BIGINT, readPattern),
+  writePattern: defineKernel(STRING, writePattern),
   readIntervalFields: defineKernel(BIGINT, (text: string, first: IntervalField, last: IntervalField) =>
     readFields(text, [first, last]),
   ),

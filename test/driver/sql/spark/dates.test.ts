@@ -1,0 +1,3 @@
+import { testSparkCases } from "../../../support/spark-cases.js";
+
+testSparkCases("dates");
