@@ -12,6 +12,7 @@ import { type Operand, unlessNull } from "./operand.js";
 import * as take from "./parameters.js";
 import { asValue, CLOCK, DATE, defaulted, INT, orNumber, TEXT, TIMESTAMP } from "./parameters.js";
 import { shifted } from "./time-arithmetic.js";
+import { timestampOfMicros } from "./time-casts.js";
 import { clockAt } from "./time-zones.js";
 
 /** Each spelling of a unit, in lower case, with DuckDB's. */
@@ -148,9 +149,10 @@ export const DATES = {
     repeats: true,
     sql([unit, count, x], { timeZone }) {
       const months = UNIT_MONTHS[unitKey(unit)];
+      const amount = sql`${count} * ${bigintSql(months ?? UNIT_MICROS[unitKey(unit)]!)}`;
+      if (Object.hasOwn(CLOCK_UNITS, unitKey(unit))) return timestampOfMicros(sql`epoch_us(${x}) + ${amount}`, x.type);
       const type = months ? types.YEAR_TO_MONTH : types.DAY_TO_SECOND;
-      const by = intervalOf(sql`${count} * ${bigintSql(months ?? UNIT_MICROS[unitKey(unit)]!)}`, type);
-      return shifted(x, sql`+`, { sql: by, type }, timeZone);
+      return shifted(x, sql`+`, { sql: intervalOf(amount, type), type }, timeZone);
     },
   }),
 

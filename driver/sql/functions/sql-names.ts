@@ -1,10 +1,10 @@
-import { literal  } from "../constant.js";
-import { otherDialect  } from "../dialect.js";
-import { type Expr, type ExprOf, frozen  } from "../expr.js";
-import { listNames, nearestNames  } from "../nearest-names.js";
-import { invalidQuery  } from "../refusals.js";
-import type { SqlFunction  } from "./define.js";
-import { CALLABLE, functionNamed, FUNCTIONS  } from "./registry.js";
+import { literal } from "../constant.js";
+import { otherDialect } from "../dialect.js";
+import { type Expr, type ExprOf, frozen } from "../expr.js";
+import { listNames, nearestNames } from "../nearest-names.js";
+import { invalidQuery } from "../refusals.js";
+import type { SqlFunction } from "./define.js";
+import { CALLABLE, functionNamed, FUNCTIONS } from "./registry.js";
 
 // How SQL text reaches the registry. A function's name there is its key in snake_case: `F.dateAdd` is `date_add`.
 

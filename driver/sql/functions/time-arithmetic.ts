@@ -1,6 +1,6 @@
 import * as types from "../../../function/protocol/data-type.js";
 import { type DataType, typeName } from "../../../function/protocol/data-type.js";
-import { countsMonths } from "../../../function/protocol/interval-text.js";
+import { countsMonths, type IntervalParts } from "../../../function/protocol/interval-text.js";
 import { sql, type Sql, trustedSql } from "../../../function/protocol/sql-text.js";
 import { commonType, isMoment, sparkType, unify } from "../coercion.js";
 import { invalidQuery } from "../refusals.js";
@@ -20,7 +20,7 @@ import {
 } from "./interval-amounts.js";
 import { nullOnError, type Operand } from "./operand.js";
 import { ANY, type Parameter, rest } from "./parameters.js";
-import { utcClock, utcInstant } from "./time-zones.js";
+import { clockAt, utcClock, utcInstant } from "./time-zones.js";
 
 // Arithmetic in which a date, a timestamp or an interval takes part. `timeArithmetic` picks one of the operations here
 // by the types of the operands, as Spark does.
@@ -70,11 +70,21 @@ const shiftTimestamp = withBothSigns((sign) =>
 /** Months and days are those of the context's zone, which is also DuckDB's. The rest is time that passes. */
 export function shifted(at: Operand, sign: Sql, by: Operand, timeZone: string): Sql {
   if (at.type.kind !== "timestamp") return sql`(${at} ${sign} ${by})`;
-  const parts = constantParts(by);
-  if (timeZone === "UTC" || (parts?.months === 0n && parts.days === 0n))
-    return utcInstant(sql`(${utcClock(at.sql)} ${sign} ${by})`);
-  const time = sql`to_microseconds(${timeIn(by)})`;
-  return parts?.micros === 0n ? sql`(${at} ${sign} ${by})` : sql`(${at} ${sign} (${by} - ${time}) ${sign} ${time})`;
+  if (timeZone === "UTC") return utcInstant(sql`(${utcClock(at.sql)} ${sign} ${by})`);
+  const [parts, fields] = [constantParts(by), intervalFields(by.type)];
+  const mayHave = (part: keyof IntervalParts): boolean =>
+    parts ? parts[part] !== 0n : !fields || countsMonths(fields) === (part === "months");
+  let moved = mayHave("months") ? monthsLater(at.sql, sql`${sign}${monthsIn(by)}`, timeZone) : at.sql;
+  if (mayHave("days")) moved = sql`(${moved} ${sign} to_days(day(${by})))`;
+  return mayHave("micros") ? sql`make_timestamptz(epoch_us(${moved}) ${sign} ${timeIn(by)})` : moved;
+}
+
+/** Where clocks show the new time twice, Spark keeps the offset from UTC that it started with. */
+function monthsLater(instant: Sql, months: Sql, timeZone: string): Sql {
+  const clock = clockAt(instant, timeZone);
+  const target = sql`(${clock} + to_months(${months}))`;
+  const kept = sql`make_timestamptz(epoch_us(${instant}) + epoch_us(${target}) - epoch_us(${clock}))`;
+  return sql`(CASE WHEN ${clockAt(kept, timeZone)} = ${target} THEN ${kept} ELSE ${instant} + to_months(${months}) END)`;
 }
 
 const addIntervals = withBothSigns((sign) =>
@@ -174,9 +184,10 @@ function pick(operator: string, a: TypedExpr, b: TypedExpr): TypedExpr | undefin
   if (operator !== "+" && operator !== "-") return undefined;
   if (shared) return addIntervals[operator](shared, castTo(a, shared), castTo(b, shared));
   if (b.type.kind === "interval") return shift(a, operator, b);
-  if (a.type.kind === "date" && (b.type.kind === "integer" || b.type.kind === "null"))
+  if (a.type.kind === "date" && (b.type.kind === "integer" || (b.type.kind === "null" && operator === "+")))
     return addDays[operator](a.type, a, castTo(b, types.INT));
-  return operator === "-" ? difference(a, b) : undefined;
+  if (operator === "-") return difference(a, b);
+  return types.isTimestamp(a.type) && b.type.kind === "null" ? castTo(b, a.type) : undefined;
 }
 
 function shift(from: TypedExpr, sign: Sign, by: TypedExpr): TypedExpr | undefined {

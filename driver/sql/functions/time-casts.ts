@@ -1,3 +1,4 @@
+import { readZone } from "../../../function/protocol/calendar.js";
 import * as types from "../../../function/protocol/data-type.js";
 import { type DataType, type IntervalFields, typeName, typeSql } from "../../../function/protocol/data-type.js";
 import { FIELD_SIZES, fieldsIn, separatorBefore } from "../../../function/protocol/interval-text.js";
@@ -63,7 +64,9 @@ export function isMomentText(text: string, type: DataType): boolean {
 }
 
 function constantMoment(text: string, type: DataType, timeZone: string): Sql | undefined {
-  const word = trimBlanks(text).toLowerCase();
+  // A zone may follow a word, and is ignored.
+  const [, first = "", zoneText = ""] = /^([a-z]+)\s*(.*)$/is.exec(trimBlanks(text)) ?? [];
+  const word = zoneText === "" || (readZone(zoneText) && !/^now$/i.test(first)) ? first.toLowerCase() : "";
   const clock = clockAt(sql`now()`, timeZone);
   if (word === "now") return type.kind === "timestamp" ? sql`now()` : sql`CAST(${clock} AS ${typeSql(type)})`;
   if (Object.hasOwn(DAY_WORDS, word)) {

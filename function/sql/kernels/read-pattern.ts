@@ -133,7 +133,8 @@ function groupFor({ letter, count }: Field): Group {
   if (letter === "y") return yearGroup(count);
   if (letter === "S") {
     const read = (digits: string): number => Number(digits.slice(0, 6).padEnd(6, "0"));
-    return { source: `\\d{1,${count}}`, part: "micros", read, width: count === 1 ? "fixed" : "varying" };
+    if (count === 1) return { source: "\\d", part: "micros", read, width: "fixed" };
+    return { source: `\\d{${count}}|\\d{1,${count}}(?!\\d)`, part: "micros", read };
   }
   const [part, least, most] = NUMBERS[letter] ?? [];
   if (!part) return { source: zoneSource(letter, count), part: "zone", read: Number };
