@@ -184,10 +184,10 @@ function pick(operator: string, a: TypedExpr, b: TypedExpr): TypedExpr | undefin
   if (operator !== "+" && operator !== "-") return undefined;
   if (shared) return addIntervals[operator](shared, castTo(a, shared), castTo(b, shared));
   if (b.type.kind === "interval") return shift(a, operator, b);
-  if (a.type.kind === "date" && (b.type.kind === "integer" || (b.type.kind === "null" && operator === "+")))
-    return addDays[operator](a.type, a, castTo(b, types.INT));
+  if (a.type.kind === "date" && b.type.kind === "integer") return addDays[operator](a.type, a, castTo(b, types.INT));
   if (operator === "-") return difference(a, b);
-  return types.isTimestamp(a.type) && b.type.kind === "null" ? castTo(b, a.type) : undefined;
+  // Spark takes the null for a length of time.
+  return b.type.kind === "null" ? shift(a, operator, castTo(b, types.DAY_TO_SECOND)) : undefined;
 }
 
 function shift(from: TypedExpr, sign: Sign, by: TypedExpr): TypedExpr | undefined {

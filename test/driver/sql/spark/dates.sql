@@ -138,15 +138,15 @@ SELECT id, make_ym_interval(n, id), make_ym_interval(), make_dt_interval(n, -id,
 --> ["5", null, "INTERVAL '0-0' YEAR TO MONTH", null, "INTERVAL '5 00:00:00' DAY TO SECOND", null, "0 seconds", null, null]
 --> ["6", "INTERVAL '2-6' YEAR TO MONTH", "INTERVAL '0-0' YEAR TO MONTH", "INTERVAL '1 19:01:00.000001' DAY TO SECOND", "INTERVAL '6 00:00:00' DAY TO SECOND", "2 years 6 months 20 days 2 hours 5 minutes 59.333333 seconds", "0 seconds", null, "2 seconds"]
 
-SELECT id, d + INTERVAL 1 YEAR, d - INTERVAL 3 MONTHS, INTERVAL 30 DAYS + d, d + INTERVAL 36 HOURS, d + make_interval(0, 1, 0, n), d + n, n + d, d - n, d - NULL,
+SELECT id, d + INTERVAL 1 YEAR, d - INTERVAL 3 MONTHS, INTERVAL 30 DAYS + d, d + INTERVAL 36 HOURS, d + make_interval(0, 1, 0, n), d + n, n + d, d - n, d - NULL, d + NULL, NULL + clock,
   ts + INTERVAL 1 MONTH, clock - INTERVAL '1 00:00:00.5' DAY TO SECOND, ts + make_interval(0, n, 0, 1, 1), CAST(ts AS STRING) + INTERVAL 1 HOUR FROM moments
---> int, date, date, date, timestamp, date, date, date, date, interval day, timestamp, timestamp_ntz, timestamp, string
---> ["1", "2025-02-28", "2023-11-29", "2024-03-30", "2024-03-01 12:00:00", "2024-03-30", "2024-03-01", "2024-03-01", "2024-02-28", null, "2024-03-29 23:59:59.999999", "2024-02-28 23:59:59.499999", "2024-03-31 00:59:59.999999", "2024-03-01 00:59:59.999999"]
---> ["2", "1970-12-31", "1969-09-30", "1970-01-30", "1970-01-01 12:00:00", "1970-01-18", "1969-12-18", "1969-12-18", "1970-01-13", null, "1970-01-31 00:00:00.5", "1969-12-30 00:00:00", "1968-12-01 01:00:00.5", "1969-12-31 01:00:00.5"]
---> ["3", "2022-01-03", "2020-10-03", "2021-02-02", "2021-01-04 12:00:00", "2021-02-03", "2021-01-03", "2021-01-03", "2021-01-03", null, "2021-02-03 12:07:09", "2021-01-02 12:07:08.5", "2021-01-04 13:07:09", "2021-01-03 13:07:09"]
---> ["4", "1583-10-10", "1582-07-10", "1582-11-09", "1582-10-11 12:00:00", "1583-12-15", "1583-11-14", "1583-11-14", "1581-09-05", null, "1582-11-10 06:00:00", "1582-10-09 05:59:59.5", "1616-02-11 07:00:00", "1582-10-10 07:00:00"]
---> ["5", "2024-05-31", "2023-02-28", "2023-06-30", "2023-06-01 12:00:00", null, null, null, null, null, "2023-06-30 13:00:00.012", "2023-05-30 12:59:59.512", null, "2023-05-31 14:00:00.012"]
---> ["6", null, null, null, null, null, null, null, null, null, null, null, null, null]
+--> int, date, date, date, timestamp, date, date, date, date, interval day, timestamp, timestamp_ntz, timestamp, timestamp_ntz, timestamp, string
+--> ["1", "2025-02-28", "2023-11-29", "2024-03-30", "2024-03-01 12:00:00", "2024-03-30", "2024-03-01", "2024-03-01", "2024-02-28", null, null, null, "2024-03-29 23:59:59.999999", "2024-02-28 23:59:59.499999", "2024-03-31 00:59:59.999999", "2024-03-01 00:59:59.999999"]
+--> ["2", "1970-12-31", "1969-09-30", "1970-01-30", "1970-01-01 12:00:00", "1970-01-18", "1969-12-18", "1969-12-18", "1970-01-13", null, null, null, "1970-01-31 00:00:00.5", "1969-12-30 00:00:00", "1968-12-01 01:00:00.5", "1969-12-31 01:00:00.5"]
+--> ["3", "2022-01-03", "2020-10-03", "2021-02-02", "2021-01-04 12:00:00", "2021-02-03", "2021-01-03", "2021-01-03", "2021-01-03", null, null, null, "2021-02-03 12:07:09", "2021-01-02 12:07:08.5", "2021-01-04 13:07:09", "2021-01-03 13:07:09"]
+--> ["4", "1583-10-10", "1582-07-10", "1582-11-09", "1582-10-11 12:00:00", "1583-12-15", "1583-11-14", "1583-11-14", "1581-09-05", null, null, null, "1582-11-10 06:00:00", "1582-10-09 05:59:59.5", "1616-02-11 07:00:00", "1582-10-10 07:00:00"]
+--> ["5", "2024-05-31", "2023-02-28", "2023-06-30", "2023-06-01 12:00:00", null, null, null, null, null, null, null, "2023-06-30 13:00:00.012", "2023-05-30 12:59:59.512", null, "2023-05-31 14:00:00.012"]
+--> ["6", null, null, null, null, null, null, null, null, null, null, null, null, null, null, null]
 
 SELECT id, d - DATE '2020-01-01', d - '2020-01-01', ts - TIMESTAMP '2020-01-01 12:00:00', clock - d, ts - clock, '2000-01-01' - ts, NULL - d, ts - NULL FROM moments
 --> int, interval day, interval day, interval day to second, interval day to second, interval day to second, interval day to second, interval day, interval day to second
@@ -240,9 +240,9 @@ SELECT DATE '2021-02-29'
 --> error INVALID_TYPED_LITERAL
 
 SELECT DATE '2020', TIMESTAMP '2020-1-2 3:4:5 Europe/Oslo', TIMESTAMP_NTZ '2020-01-02 03:04:05Z', DATE 'epoch', TIMESTAMP ' Epoch', DATE 'today' = current_date,
-  DATE 'tomorrow' - DATE 'yesterday', TIMESTAMP 'today' = date_trunc('day', now()), CAST(localtimestamp() AS DATE) = curdate(), current_timezone(), DATE '5000000-01-01'
---> date, timestamp, timestamp_ntz, date, timestamp, boolean, interval day, boolean, boolean, string, date
---> ["2020-01-01", "2020-01-02 02:04:05", "2020-01-02 03:04:05", "1970-01-01", "1970-01-01 00:00:00", "true", "INTERVAL '2' DAY", "true", "true", "UTC", "+5000000-01-01"]
+  DATE 'tomorrow' - DATE 'yesterday', TIMESTAMP 'today' = date_trunc('day', now()), CAST(localtimestamp() AS DATE) = curdate(), current_timezone(), DATE '5000000-01-01', TIMESTAMP 'epoch PST'
+--> date, timestamp, timestamp_ntz, date, timestamp, boolean, interval day, boolean, boolean, string, date, timestamp
+--> ["2020-01-01", "2020-01-02 02:04:05", "2020-01-02 03:04:05", "1970-01-01", "1970-01-01 00:00:00", "true", "INTERVAL '2' DAY", "true", "true", "UTC", "+5000000-01-01", "1970-01-01 00:00:00"]
 
 SELECT id, year(d), quarter(d), month(d), day(d), dayofmonth(ts), dayofyear(d), weekofyear(d), dayofweek(d), weekday(d), dayname(d), monthname(clock),
   hour(ts), minute(clock), second(ts), hour(d), last_day(d), unix_date(d), date_from_unix_date(n) FROM moments
@@ -417,7 +417,7 @@ SELECT t, p, try_to_timestamp(t, p) FROM VALUES
   ('2024-02-29', 'yyyy-MM-dd'), ('2023-02-29', 'yyyy-MM-dd'), ('2024-2-9', 'yyyy-MM-dd'), ('2024-2-009', 'y-M-d'), ('2024-02-29 ', 'yyyy-MM-dd'), ('20240229', 'yyyyMMdd'),
   ('12024', 'yyyy'), ('+12024', 'yyyy'), ('-0044', 'yyyy'), ('85', 'yy'), ('112', 'Md'), ('1112', 'Mdd'), ('44 bc', 'y G'), ('9 fEb', 'd MMM'), ('February', 'MMM'), ('may', 'MMMM'),
   ('2024 060', 'yyyy DDD'), ('2023 366', 'yyyy D'), ('2024 60 3', 'yyyy D M'), ('12:30 am', 'hh:mm a'), ('12', 'hh'), ('00', 'hh'), ('24', 'kk'), ('24', 'HH'), ('13 AM', 'HH a'), ('PM', 'a'),
-  ('1.5', 's.SSS'), ('1.5555', 's.SSS'), ('1.123456789', 's.SSSSSSSSS'), ('2024', 'yyyy[-MM[-dd]]'), ('2024-05', 'yyyy[-MM[-dd]]'), ('2024t1', 'yyyy\'T\'H'), ('1 2', 'd d'),
+  ('1.5', 's.SSS'), ('1.25730', 's.SSSmm'), ('1.5555', 's.SSS'), ('1.123456789', 's.SSSSSSSSS'), ('2024', 'yyyy[-MM[-dd]]'), ('2024-05', 'yyyy[-MM[-dd]]'), ('2024t1', 'yyyy\'T\'H'), ('1 2', 'd d'),
   ('10 +01', 'HH X'), ('10 -0130', 'HH Z'), ('10 Z', 'HH XXX'), ('10 Z', 'HH xxx'), ('10 +01:30', 'HH XX'), ('10 GMT-8', 'HH O'), ('10 Asia/Tokyo', 'HH VV'), ('10 Nowhere', 'HH VV'),
   ('2024-07 PST', 'yyyy-MM z'), ('2024-07 EST', 'yyyy-MM z'), ('2024-07 CET', 'yyyy-MM z'), ('2024-01 Pacific Daylight Time', 'yyyy-MM zzzz'), ('', ''), ('1', NULL), (NULL, 'd') AS t(t, p)
 --> string, string, timestamp
@@ -428,6 +428,7 @@ SELECT t, p, try_to_timestamp(t, p) FROM VALUES
 --> ["1 2", "d d", null]
 --> ["1", null, null]
 --> ["1.123456789", "s.SSSSSSSSS", "1970-01-01 00:00:01.123456"]
+--> ["1.25730", "s.SSSmm", "1970-01-01 00:30:01.257"]
 --> ["1.5", "s.SSS", "1970-01-01 00:00:01.5"]
 --> ["1.5555", "s.SSS", null]
 --> ["10 +01", "HH X", "1970-01-01 09:00:00"]
