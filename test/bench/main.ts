@@ -3,6 +3,7 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { compareFunctions } from "./functions.js";
 import { emptyTask, launchRate } from "./overheads.js";
 import { planFrames, smallFrames } from "./plan-frames.js";
 import { planRdds } from "./plan-rdds.js";
@@ -57,6 +58,7 @@ async function simulations() {
 const BENCHMARKS = {
   ...Object.fromEntries(Object.keys(WORKLOADS).map((name) => [name, () => compare(name, options)])),
   tpch: () => compareTpch(options),
+  functions: () => compareFunctions(options),
   memory: () => scaleUp("words", ["words-20mb.txt", "words-200mb.txt"], options),
   scale: () => scaleUp("scale", ["records-200mb.tsv", "records-2gb.tsv"], options),
   task: () => emptyTask(options.runs),

@@ -6,6 +6,7 @@ import time
 from datetime import date
 from operator import add
 from pathlib import Path
+from statistics import median
 
 from pyspark.sql import SparkSession, functions as F
 
@@ -88,6 +89,22 @@ def columns():
         frame.collect()
         times.append(time.perf_counter() - began)
     return min(times)
+
+
+def queries():
+    """For each query over one file, its row, and its median seconds once it has run."""
+    path, runs, *texts = inputs
+    spark.conf.set("spark.sql.session.timeZone", "UTC")
+    spark.read.parquet(path).createOrReplaceTempView("t")
+    results = []
+    for text in texts:
+        times = []
+        for _ in range(1 + int(runs)):
+            began = time.perf_counter()
+            [row] = spark.sql(text).collect()
+            times.append(time.perf_counter() - began)
+        results.append({"row": row, "seconds": median(times[1:])})
+    return results
 
 
 def as_in_javascript(value):
