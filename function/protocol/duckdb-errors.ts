@@ -105,7 +105,7 @@ const REWORDINGS: readonly (readonly [RegExp, (...groups: string[]) => string])[
   [/^Unimplemented type for cast \((.+) -> (.+)\)/, (from, to) => withSparkTypes(`A ${from} cannot be cast to ${to}.`)],
 
   [
-    /^(?:decimal_division: )?division by zero/i,
+    /^Division by zero in expression|^decimal_division: division by zero/,
     () => "Division by zero. Use try_divide or try_mod to get null instead.",
   ],
   // Only the digits of these reach DuckDB's message, without their points.

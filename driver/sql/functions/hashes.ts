@@ -46,7 +46,7 @@ function hashedType(given: DataType, name: string): DataType {
   if (type.kind === "integer" && type.bits === 128) return types.decimalOf(types.MAX_PRECISION, 0);
   if (type.kind === "integer" && type.isUnsigned)
     return type.bits === 64 ? types.decimalOf(20, 0) : type.bits === 32 ? types.BIGINT : types.INT;
-  if (intervalFields(type) || !["map", "struct", "duckdb", "interval"].includes(type.kind)) return type;
+  if (intervalFields(type) || !["map", "struct", "duckdb", "interval", "variant"].includes(type.kind)) return type;
   const advice = type.kind === "map" ? "Hash its entries, sorted." : "Cast it first.";
   throw invalidQuery(`${name}() cannot hash a ${typeName(given)}. ${advice}`);
 }

@@ -1,3 +1,5 @@
+import { Word } from "./word.js";
+
 // Spark's Murmur3 and XXH64. Both hash a row by hashing each value in turn, with the hash so far as the seed.
 
 /**
@@ -20,15 +22,13 @@ interface Algorithm<Hash> {
 const SPARK_SEED = 42;
 
 export const murmur3 = (...values: Hashable[]): number => hashValue(MURMUR3, values, SPARK_SEED);
-export const xxhash64 = (...values: Hashable[]): bigint =>
-  BigInt.asIntN(64, hashValue(XXH64, values, BigInt(SPARK_SEED)));
+export const xxhash64 = (...values: Hashable[]): bigint => hashValue(XXH64, values, unsigned(SPARK_SEED)).toSigned();
 
 function hashValue<Hash>(algorithm: Algorithm<Hash>, value: Hashable, seed: Hash): Hash {
   if (value === null) return seed;
   if (typeof value === "number") return algorithm.int(value, seed);
   if (typeof value === "bigint") return algorithm.long(value, seed);
-  if (typeof value === "string") return algorithm.bytes(Buffer.from(value), seed);
-  if (value instanceof Uint8Array) return algorithm.bytes(Buffer.from(value), seed);
+  if (typeof value === "string" || value instanceof Uint8Array) return algorithm.bytes(Buffer.from(value), seed);
   if ("unscaled" in value)
     return value.unscaled === null ? seed : algorithm.bytes(twosComplement(value.unscaled), seed);
   let hash = seed;
@@ -51,11 +51,12 @@ function twosComplement(value: bigint): Buffer {
 export const MURMUR3: Algorithm<number> = {
   int: (value, seed) => murmurFinish(murmurStep(seed, value), 4),
   long(value, seed) {
-    const [low, high] = [Number(BigInt.asIntN(32, value)), Number(BigInt.asIntN(32, value >> 32n))];
+    const { high, low } = Word.of(value);
     return murmurFinish(murmurStep(murmurStep(seed, low), high), 8);
   },
   bytes(bytes, seed) {
-    let [hash, at] = [seed, 0];
+    let hash = seed;
+    let at = 0;
     for (; at + 4 <= bytes.length; at += 4) hash = murmurStep(hash, bytes.readInt32LE(at));
     // Unlike the standard algorithm, Spark's takes each byte that is left over for a whole word.
     for (; at < bytes.length; at++) hash = murmurStep(hash, bytes.readInt8(at));
@@ -77,49 +78,50 @@ function murmurFinish(state: number, sizeBytes: number): number {
   return hash ^ (hash >>> 16);
 }
 
-const PRIME_1 = 0x9e3779b185ebca87n;
-const PRIME_2 = 0xc2b2ae3d27d4eb4fn;
-const PRIME_3 = 0x165667b19e3779f9n;
-const PRIME_4 = 0x85ebca77c2b2ae63n;
-const PRIME_5 = 0x27d4eb2f165667c5n;
+const ZERO = new Word(0, 0);
+const PRIME_1 = new Word(0x9e3779b1, 0x85ebca87);
+const PRIME_2 = new Word(0xc2b2ae3d, 0x27d4eb4f);
+const PRIME_3 = new Word(0x165667b1, 0x9e3779f9);
+const PRIME_4 = new Word(0x85ebca77, 0xc2b2ae63);
+const PRIME_5 = new Word(0x27d4eb2f, 0x165667c5);
 const STRIPE_BYTES = 32;
 
-const XXH64: Algorithm<bigint> = {
-  int: (value, seed) => xxFinish(xxAddInt(u64(seed + PRIME_5 + 4n), value)),
-  long: (value, seed) => xxFinish(xxAddLong(u64(seed + PRIME_5 + 8n), u64(value))),
+const XXH64: Algorithm<Word> = {
+  int: (value, seed) => xxFinish(xxAddInt(seed.plus(PRIME_5).plus(unsigned(4)), value)),
+  long: (value, seed) => xxFinish(xxAddLong(seed.plus(PRIME_5).plus(unsigned(8)), Word.of(value))),
   bytes(bytes, seed) {
     let at = bytes.length - (bytes.length % STRIPE_BYTES);
-    let hash = u64((at > 0 ? xxStripes(bytes, at, seed) : seed + PRIME_5) + BigInt(bytes.length));
-    for (; at + 8 <= bytes.length; at += 8) hash = xxAddLong(hash, bytes.readBigUInt64LE(at));
+    let hash = (at > 0 ? xxStripes(bytes, at, seed) : seed.plus(PRIME_5)).plus(unsigned(bytes.length));
+    for (; at + 8 <= bytes.length; at += 8) hash = xxAddLong(hash, wordAt(bytes, at));
     for (; at + 4 <= bytes.length; at += 4) hash = xxAddInt(hash, bytes.readInt32LE(at));
-    for (; at < bytes.length; at++) hash = u64(rotate64(u64(hash ^ (BigInt(bytes[at]!) * PRIME_5)), 11n) * PRIME_1);
+    for (; at < bytes.length; at++) hash = hash.xor(unsigned(bytes[at]!).times(PRIME_5)).rotateLeft(11).times(PRIME_1);
     return xxFinish(hash);
   },
 };
 
-const u64 = (value: bigint): bigint => BigInt.asUintN(64, value);
-const rotate64 = (word: bigint, bits: bigint): bigint => u64((word << bits) | (word >> (64n - bits)));
-const xxRound = (lane: bigint, word: bigint): bigint => u64(rotate64(u64(lane + word * PRIME_2), 31n) * PRIME_1);
+const unsigned = (low: number): Word => new Word(0, low);
+const wordAt = (bytes: Buffer, at: number): Word => new Word(bytes.readInt32LE(at + 4), bytes.readInt32LE(at));
+const xxRound = (lane: Word, word: Word): Word => lane.plus(word.times(PRIME_2)).rotateLeft(31).times(PRIME_1);
 
-function xxAddLong(hash: bigint, word: bigint): bigint {
-  return u64(rotate64(u64(hash ^ xxRound(0n, word)), 27n) * PRIME_1 + PRIME_4);
+function xxAddLong(hash: Word, word: Word): Word {
+  return hash.xor(xxRound(ZERO, word)).rotateLeft(27).times(PRIME_1).plus(PRIME_4);
 }
 
-function xxAddInt(hash: bigint, word: number): bigint {
-  return u64(rotate64(u64(hash ^ (BigInt(word >>> 0) * PRIME_1)), 23n) * PRIME_2 + PRIME_3);
+function xxAddInt(hash: Word, value: number): Word {
+  return hash.xor(unsigned(value).times(PRIME_1)).rotateLeft(23).times(PRIME_2).plus(PRIME_3);
 }
 
 /** Long input goes through four lanes, which take its words in turn. */
-function xxStripes(bytes: Buffer, end: number, seed: bigint): bigint {
-  const lanes = [seed + PRIME_1 + PRIME_2, seed + PRIME_2, seed, seed - PRIME_1].map(u64);
-  for (let word = 0; word < end / 8; word++)
-    lanes[word % 4] = xxRound(lanes[word % 4]!, bytes.readBigUInt64LE(8 * word));
-  const sum = [1n, 7n, 12n, 18n].reduce((total, bits, i) => u64(total + rotate64(lanes[i]!, bits)), 0n);
-  return lanes.reduce((hash, lane) => u64((hash ^ xxRound(0n, lane)) * PRIME_1 + PRIME_4), sum);
+function xxStripes(bytes: Buffer, end: number, seed: Word): Word {
+  const minusPrime = PRIME_1.times(new Word(-1, -1));
+  const lanes = [seed.plus(PRIME_1).plus(PRIME_2), seed.plus(PRIME_2), seed, seed.plus(minusPrime)];
+  for (let i = 0; i < end / 8; i++) lanes[i % 4] = xxRound(lanes[i % 4]!, wordAt(bytes, 8 * i));
+  const sum = [1, 7, 12, 18].reduce((total, bits, i) => total.plus(lanes[i]!.rotateLeft(bits)), ZERO);
+  return lanes.reduce((hash, lane) => hash.xor(xxRound(ZERO, lane)).times(PRIME_1).plus(PRIME_4), sum);
 }
 
-function xxFinish(state: bigint): bigint {
-  let hash = u64((state ^ (state >> 33n)) * PRIME_2);
-  hash = u64((hash ^ (hash >> 29n)) * PRIME_3);
-  return u64(hash ^ (hash >> 32n));
+function xxFinish(state: Word): Word {
+  let hash = state.xor(state.shiftRight(33)).times(PRIME_2);
+  hash = hash.xor(hash.shiftRight(29)).times(PRIME_3);
+  return hash.xor(hash.shiftRight(32));
 }
