@@ -3,7 +3,7 @@ import { col, lit } from "../../../driver/index.js";
 import { describeSelect } from "../../../driver/sql/duckdb/describe-select.js";
 import * as kinds from "../../../driver/sql/duckdb/function-kinds.js";
 import { DISABLED_PASSES } from "../../../driver/sql/duckdb/optimiser.js";
-import { duckDbErrorKind, raisedText } from "../../../function/protocol/duckdb-errors.js";
+import { duckDbErrorKind, queryMessage } from "../../../function/protocol/duckdb-errors.js";
 import { openSession } from "../../../function/sql/duckdb.js";
 import { useContext } from "../../support/context.js";
 import { plainDuckDb } from "../../support/plain-duckdb.js";
@@ -56,7 +56,7 @@ test.each([
 });
 
 test("what SQL raises comes back", async () => {
-  expect(await duckDb.rows("SELECT error('Oh no')").catch(({ message }) => raisedText(message))).toBe("Oh no");
+  expect(await duckDb.rows("SELECT error('Oh no')").catch(queryMessage)).toBe("Oh no");
 });
 
 test("describing an aggregate's state leaves no statement for the garbage collector, which could deadlock", async () => {
