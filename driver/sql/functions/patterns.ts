@@ -183,12 +183,18 @@ export const PATTERNS = {
     name: "split",
     takes: [TEXT, asValue(PATTERN), defaulted(orNumber(INT), -1)],
     returns: STRINGS,
-    sql([x, pattern, limit]) {
-      const isUnlimited = typeof limit.constant === "number" && limit.constant <= 0;
-      const literal = typeof pattern.constant === "string" ? translateRegex(pattern.constant).literal : undefined;
-      return isUnlimited && literal !== undefined
-        ? sql`string_split(${x}, ${stringLiteral(literal)})`
-        : kernel("regexSplit", x, pattern, limit);
-    },
+    repeats: true,
+    sql: ([x, pattern, limit]) =>
+      matching(
+        [x, pattern],
+        kernel("regexSplit", x, pattern, limit),
+        (source, { canMatchNothing, literal, hasAnchor }) => {
+          // DuckDB does not promise that an anchor sees what comes before the last separator.
+          if (canMatchNothing || hasAnchor || typeof limit.constant !== "number" || limit.constant > 0) return false;
+          return literal
+            ? sql`string_split(${x}, ${stringLiteral(literal)})`
+            : sql`regexp_split_to_array(${x}, ${source})`;
+        },
+      ),
   }),
 };

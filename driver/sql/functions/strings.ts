@@ -19,7 +19,15 @@ import {
   TEXT_OR_BYTES,
   type Parameter,
 } from "./parameters.js";
-import { allBytesOrAllText, atLeastZero, changeCase, constantText, isBytes, LIKE_FIRST } from "./text-operands.js";
+import {
+  allBytesOrAllText,
+  atLeastZero,
+  changeCase,
+  constantText,
+  isAscii,
+  isBytes,
+  LIKE_FIRST,
+} from "./text-operands.js";
 
 const isArray = ({ type }: TypedExpr): boolean => sparkType(type).kind === "array";
 
@@ -151,7 +159,7 @@ export const TEXTS = {
       if (x.type.kind === "array") return sql`list_reverse(${x})`;
       // DuckDB would keep an accent after its letter.
       const byCodePoint = sql`array_to_string(list_reverse(string_split(${x}, '')), '')`;
-      return sql`if(strlen(${x}) = length(${x}), reverse(${x}), ${byCodePoint})`;
+      return sql`if(${isAscii(x)}, reverse(${x}), ${byCodePoint})`;
     },
   }),
 

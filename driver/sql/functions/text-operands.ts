@@ -30,19 +30,11 @@ export function atLeastZero(count: Operand): Sql {
   return sql`(CASE WHEN ${count} < 0 THEN 0 ELSE ${count} END)`;
 }
 
-/** Unicode 16 gave these their other case, and DuckDB's tables are older. */
-const RECENT_LETTERS = String.raw`ƛɤ\x{1c89}\x{1c8a}\x{a7cb}-\x{a7dc}\x{10d50}-\x{10d85}`;
+export const isAscii = (text: Operand): Sql => sql`strlen(${text}) = length(${text})`;
 
-/** DuckDB changes case one character for one. These few become several, or depend on their place in a word. */
-const SPECIAL_CASES = {
-  upper: String.raw`[ßŉǰΐΰև\x{1e96}-\x{1e9a}\x{1f50}-\x{1ffc}\x{fb00}-\x{fb17}${RECENT_LETTERS}]`,
-  lower: `[İΣ${RECENT_LETTERS}]`,
-};
-
+/** DuckDB changes case one character for one. Beyond ASCII, some become several, or depend on their place in a word. */
 export function changeCase(to: "upper" | "lower", text: Operand): Sql {
-  const isSpecial = sql`regexp_matches(${text}, ${stringLiteral(SPECIAL_CASES[to])})`;
-  const plain = to === "upper" ? sql`upper(${text})` : sql`lower(${text})`;
-  return sql`(CASE WHEN ${isSpecial} THEN ${kernel(to, text)} ELSE ${plain} END)`;
+  return sql`if(${isAscii(text)}, ${to === "upper" ? sql`upper` : sql`lower`}(${text}), ${kernel(to, text)})`;
 }
 
 /** Reads a pattern or a format that is written out, so that a wrong one is refused before any task starts. */

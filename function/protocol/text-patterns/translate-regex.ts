@@ -7,6 +7,7 @@ import { type ParsedRegex, parseRegex, regexError, type RegexNode, type Repeat }
 export interface JavaRegex extends ParsedRegex {
   readonly pattern: string;
   readonly canMatchNothing: boolean;
+  readonly hasAnchor: boolean;
   /** The only text that it matches, if it is that plain. */
   readonly literal: string | undefined;
   /** `unlessFound` is a pattern for the texts in which RE2's spelling means something else. */
@@ -40,6 +41,7 @@ export function translateRegex(pattern: string): JavaRegex {
     ...parsed,
     pattern,
     canMatchNothing: canBeEmpty(root),
+    hasAnchor: nodesIn(root).some(({ kind }) => kind === "anchor"),
     literal: literals.length > 0 && literals.every(Boolean) ? literals.join("") : undefined,
     re2: source === undefined ? undefined : { source, unlessFound: [...new Set(hazards)].join("|") || undefined },
     js,

@@ -12,13 +12,13 @@ function chooseCipher(
   modeName: string,
   padding: string,
   aad: Uint8Array,
-): (typeof MODES)[string] & { readonly name: string } {
+): { readonly name: string; readonly ivBytes: number; readonly tagBytes: number } {
   const mode = MODES[modeName.toUpperCase()];
   if (![16, 24, 32].includes(key.length)) throw new Error(`An AES key has 16, 24 or 32 bytes, not ${key.length}.`);
   if (!mode || !["DEFAULT", mode.padding].includes(padding.toUpperCase()))
     throw new Error(`AES has no mode ${modeName} with padding ${padding}. Use GCM with NONE, or CBC or ECB with PKCS.`);
   if (aad.length > 0 && mode.tagBytes === 0) throw new Error("Only AES in GCM mode takes additional data.");
-  return { ...mode, name: `aes-${key.length * 8}-${modeName.toLowerCase()}` };
+  return { name: `aes-${key.length * 8}-${modeName.toLowerCase()}`, ivBytes: mode.ivBytes, tagBytes: mode.tagBytes };
 }
 
 export function aesEncrypt(
