@@ -100,7 +100,7 @@ function quietly(call: () => unknown): unknown {
 }
 
 test.each<[(objects: ReturnType<typeof surface>) => unknown, RegExp]>([
-  [({ F }) => F.split("a", ",", 2), /split\(\) takes at most 2 arguments, and has no use for 2/],
+  [({ F }) => F.split("a", ",", 2, 5), /split\(\) takes at most 3 arguments, and has no use for 5/],
   [({ F }) => F.log(2, "a", "b"), /at most 2/],
   [({ F }) => F.first("a", { ignoreNulls: false }), /`ignoreNulls` must be true or false/],
   [({ F }) => F.sortArray("a", "desc"), /`ascending` must be true or false/],

@@ -106,7 +106,11 @@ const toNumber = <const N extends Nulls>(name: string, nulls: N): OfColumn<"numb
     sql([x, format]) {
       const read = kernel("readByTemplate", x, format);
       if (nulls === "maybe" || format.constant === null) return read;
-      return orRefusal(read, x, `a number in the format '${format.constant}'. try_to_number gives null instead.`);
+      return orRefusal(
+        read,
+        x,
+        `a number in the format '${format.constant as string}'. try_to_number gives null instead.`,
+      );
     },
   });
 

@@ -301,14 +301,14 @@ SELECT regexp_count(s, r'\d'), regexp_count(s, 'a*'), regexp_count(s, r'\R'), re
 --> ["5", "14", "0", "345", null, "0", "[, ,, , , ]"]
 --> [null, null, null, null, null, null, null]
 
-SELECT regexp_replace(s, r'(\w+)=(\d+)', r'$2\$\\$10'), regexp_replace(s, r'(?<n>\d)', '<${n}>'), regexp_replace(s, 'a*', '-'), regexp_replace(s, '$', '!'), regexp_replace(s, r'\b', '|'), regexp_replace(s, '^.', '_', 4), regexp_replace(s, 'z', '$'), regexp_replace(s, 'a', 'b', NULL) FROM lines
+SELECT regexp_replace(s, r'(\w+)=(\d+)', r'$2\$\\$10'), regexp_replace(s, r'(?<n>\d)', concat('<$', '{n}>')), regexp_replace(s, 'a*', '-'), regexp_replace(s, '$', '!'), regexp_replace(s, r'\b', '|'), regexp_replace(s, '^.', '_', 4), regexp_replace(s, 'z', '$'), regexp_replace(s, 'a', 'b', NULL) FROM lines
 --> string, string, string, string, string, string, string, string
 --> ["", "", "-", "!", "", "", "", null]
---> ["12$\\id0, 345$\\id0", "id=<><>, id=<><><>", "-i-d-=-1-2-,- -i-d-=-3-4-5-", "id=12, id=345!", "|id|=|12|, |id|=|345|", "id=_2, id=345", "id=12, id=345", null]
+--> ["12$\\id0, 345$\\id0", "id=<1><2>, id=<3><4><5>", "-i-d-=-1-2-,- -i-d-=-3-4-5-", "id=12, id=345!", "|id|=|12|, |id|=|345|", "id=_2, id=345", "id=12, id=345", null]
 --> ["aa bb\u000bcd", "aa bb\u000bcd", "-- -b-b-\u000b-c-d-", "aa bb\u000bcd!", "|aa| |bb|\u000b|cd|", "aa _b\u000bcd", "aa bb\u000bcd", null]
 --> ["café au lait\n", "café au lait\n", "-c--f-é- --u- -l--i-t-\n-", "café au lait!\n!", "|café| |au| |lait|\n", "caf_ au lait\n", "café au lait\n", null]
 --> ["one\r\ntwo\rTHREE", "one\r\ntwo\rTHREE", "-o-n-e-\r-\n-t-w-o-\r-T-H-R-E-E-", "one\r\ntwo\rTHREE!", "|one|\r\n|two|\r|THREE|", "one\r\ntwo\rTHREE", "one\r\ntwo\rTHREE", null]
---> ["ÉCOLE_9 $5.", "ÉCOLE_<> $<>.", "-É-C-O-L-E-_-9- -$-5-.-", "ÉCOLE_9 $5.!", "|ÉCOLE_9| $|5|.", "ÉCO_E_9 $5.", "ÉCOLE_9 $5.", null]
+--> ["ÉCOLE_9 $5.", "ÉCOLE_<9> $<5>.", "-É-C-O-L-E-_-9- -$-5-.-", "ÉCOLE_9 $5.!", "|ÉCOLE_9| $|5|.", "ÉCO_E_9 $5.", "ÉCOLE_9 $5.", null]
 --> [null, null, null, null, null, null, null, null]
 
 SELECT split(s, r'\s+'), split(s, ', '), split(s, r'\W', 2), split(s, '(?=[A-Z])'), split(s, 'a*'), split(s, ''), split(s, '', 3), split(s, r'\b') FROM lines
