@@ -233,6 +233,8 @@ export class Scope {
     if (expr.kind === "text")
       return this.#texts.has(expr) ? this.#texts.get(expr)!.alias : this.#givenName(this.#written(expr), throughCasts);
     if (expr.kind === "alias") return expr.names[0];
+    // Only in SQL has the user named a lambda's parameter.
+    if (expr.kind === "variable" && expr.at) return expr.name;
     return expr.kind === "column" ? this.names.index.toPath(expr.name).at(-1) : undefined;
   }
 

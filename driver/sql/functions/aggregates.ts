@@ -95,8 +95,10 @@ export const AGGREGATES = {
     returns: A_BIGINT,
     nulls: "never",
     fromSql(call) {
-      if (call.args.length === 0) throw invalidQuery("count() needs an argument. Write count(*) to count rows.");
-      return call.isDistinct ? { ...call, name: "countDistinct", isDistinct: false } : call;
+      if (call.isDistinct) return { ...call, name: "countDistinct", isDistinct: false };
+      const isUnclear = call.args.length < 2 && call.args.every((x) => x.kind === "column" && x.name.endsWith(".*"));
+      if (isUnclear) throw invalidQuery("Write count(*) to count rows, or name the columns that must not be null.");
+      return call;
     },
     rewrite: (args) =>
       args.length < 2 && args.every((x) => x.kind === "column" && x.name === "*") ? [literal(1)] : args,

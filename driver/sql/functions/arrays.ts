@@ -16,7 +16,7 @@ import {
   type OfColumn,
   type OfTwoColumns,
 } from "./define.js";
-import { ITEM, type Operand, unlessNull } from "./operand.js";
+import { ITEM, type Operand, unlessNull, withName } from "./operand.js";
 import { checkedItem, partOf, withKey } from "./operators.js";
 import { checkSortable, sortedItems } from "./ordering.js";
 import { ANY, ARRAY, ARRAY_OR_MAP, asValue, BIGINT, defaulted, flag, INT } from "./parameters.js";
@@ -59,8 +59,9 @@ const adding = (
     takes: ARRAY_AND_ITEM,
     returns: AS_FIRST,
     nulls: "maybe",
+    repeats: true,
     unify: withItem,
-    sql: ([x, item]) => build(x, item),
+    sql: ([x, item]) => unlessNull([x], build(x, item)),
   });
 
 /** These keep the first of equal items, in order. Null is an item like any other. */
@@ -114,11 +115,10 @@ export const ARRAYS = {
     name: "array_distinct",
     takes: [ARRAY],
     returns: AS_FIRST,
-    repeats: true,
-    sql: ([x]) => firstOfEach(x.sql),
+    sql: ([x]) => firstOfEach(x),
   }),
   /** The items of either array, each once. */
-  arrayUnion: ofTwoArrays("array_union", (x, y) => firstOfEach(sql`(${x} || ${y})`)),
+  arrayUnion: ofTwoArrays("array_union", (x, y) => unlessNull([x, y], firstOfEach(joined(x, y)))),
   /** The items of the first array that the second has too, each once. */
   arrayIntersect: ofTwoArrays("array_intersect", (x, y) => compare(x, y, sql`IS NOT NULL`)),
   /** The items of the first array that the second lacks, each once. */
@@ -177,9 +177,9 @@ export const ARRAYS = {
   }),
 
   /** An array with one more item at its end. */
-  arrayAppend: adding("array_append", (x, item) => sql`(${x} || [${item}])`),
+  arrayAppend: adding("array_append", (x, item) => joined(x, sql`[${item}]`)),
   /** An array with one more item at its start. */
-  arrayPrepend: adding("array_prepend", (x, item) => sql`([${item}] || ${x})`),
+  arrayPrepend: adding("array_prepend", (x, item) => joined(sql`[${item}]`, x)),
 
   /** Takes an array, a position that counts from 1 or back from -1, and the item to put there. Nulls fill any gap. */
   arrayInsert: scalar({
@@ -192,7 +192,11 @@ export const ARRAYS = {
     sql([x, at, item]) {
       const before = sql`(CASE WHEN ${at} > 0 THEN ${at} - 1 ELSE len(${x}) + ${at} + 1 END)`;
       const [kept, gap] = [sql`greatest(${before}, 0)`, sql`greatest(-${before}, 0)`];
-      const inserted = sql`list_resize(${x}, ${kept}) || list_resize([${item}], ${gap} + 1) || (${x})[${kept} + 1:]`;
+      const inserted = joined(
+        sql`list_resize(${x}, ${kept})`,
+        sql`list_resize([${item}], ${gap} + 1)`,
+        sql`(${x})[${kept} + 1:]`,
+      );
       return unlessNull([x], unlessZero("array_insert", at, inserted));
     },
   }),
@@ -328,11 +332,19 @@ export function contains(list: Operand, item: Sql): Sql {
   return sql`(list_contains(${list}, ${item}) OR CASE WHEN NOT ${hasNull(list)} THEN false END)`;
 }
 
-function firstOfEach(list: Sql): Sql {
-  return sql`list_filter(${list}, lambda ${ITEM}, "#position": list_position(${list}, ${ITEM}) = "#position")`;
+/** Joins lists five times as fast as `||`, but skips one that is null. */
+export const joined = (...lists: readonly (Operand | Sql)[]): Sql => sql`flatten([${lists}])`;
+
+function firstOfEach(items: Operand | Sql): Sql {
+  return withName(
+    "#list",
+    items,
+    (list) => sql`list_filter(${list}, lambda ${ITEM}, "#position": list_position(${list}, ${ITEM}) = "#position")`,
+  );
 }
 
 function compare(list: Operand, other: Operand, positionTest: Sql): Sql {
-  const kept = sql`list_position(${other}, ${ITEM}) ${positionTest}`;
-  return unlessNull([other], sql`list_filter(${firstOfEach(list.sql)}, lambda ${ITEM}: ${kept})`);
+  const kept = (name: Sql): Sql =>
+    sql`list_filter(${firstOfEach(list)}, lambda ${ITEM}: list_position(${name}, ${ITEM}) ${positionTest})`;
+  return unlessNull([other], withName("#other", other, kept));
 }

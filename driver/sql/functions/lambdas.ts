@@ -3,10 +3,10 @@ import { arrayOf, type DataType, mapOf, typeName } from "../../../function/proto
 import { identifier, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { invalidQuery } from "../refusals.js";
 import { type TypedExpr } from "../typed-expr.js";
-import { contains, itemType } from "./arrays.js";
+import { contains, itemType, joined } from "./arrays.js";
 import { castSql } from "./cast.js";
 import { A_BOOLEAN, AS_FIRST, type OfColumn, result, scalar } from "./define.js";
-import { once, type Operand, unlessNull } from "./operand.js";
+import { once, type Operand, unlessNull, withName } from "./operand.js";
 import { asCondition } from "./operators.js";
 import { checkSortable, sortedItems } from "./ordering.js";
 import { ANY, ARRAY, lambda, MAP, optional, orNumber, type Parameter } from "./parameters.js";
@@ -169,14 +169,15 @@ export const LAMBDAS = {
     repeats: true,
     unify: ([x, y, merge]) => [...withSharedKeys([x!, y!]), merge!],
     sql([x, y, merge]) {
-      const key = merge.lambda!.names[0]!;
-      const keys = sql`map_keys(${x}) || list_filter(map_keys(${y}), lambda ${key}: NOT map_contains(${x}, ${key}))`;
-      const value = merge.lambda!.apply(
-        key,
-        sql`map_extract_value(${x}, ${key})`,
-        sql`map_extract_value(${y}, ${key})`,
-      );
-      return sql`map_from_entries(list_transform(${keys}, lambda ${key}: row(${key}, ${value})))`;
+      const { names, apply } = merge.lambda!;
+      const key = names[0]!;
+      const entries = withName(`maps of ${key}`, sql`row(${x}, ${y})`, (both) => {
+        const [first, second] = [sql`struct_extract_at(${both}, 1)`, sql`struct_extract_at(${both}, 2)`];
+        const added = sql`list_filter(map_keys(${second}), lambda ${key}: NOT map_contains(${first}, ${key}))`;
+        const value = apply(key, sql`map_extract_value(${first}, ${key})`, sql`map_extract_value(${second}, ${key})`);
+        return sql`list_transform(${joined(sql`map_keys(${first})`, added)}, lambda ${key}: row(${key}, ${value}))`;
+      });
+      return unlessNull([x, y], sql`map_from_entries(${entries})`);
     },
   }),
 };
@@ -217,6 +218,8 @@ function sortedBy(array: Operand, compare: Operand): Sql {
   const [i, j] = names.map((name) => identifier(`position of ${name}`)) as [Sql, Sql];
   const precedes = sql`CASE WHEN ${j} > ${i} THEN ${apply(other, item)} < 0 WHEN ${j} < ${i} THEN ${apply(item, other)} >= 0 ELSE false END`;
   const checked = sql`coalesce(${precedes}, error('The function of array_sort() gave null. It must give a number for any two items.'))`;
-  const rank = sql`len(list_filter(${array}, lambda ${other}, ${j}: ${checked}))`;
-  return sql`list_select(${array}, list_grade_up(list_transform(${array}, lambda ${item}, ${i}: ${rank})))`;
+  return withName(`array of ${item}`, array, (list) => {
+    const rank = sql`len(list_filter(${list}, lambda ${other}, ${j}: ${checked}))`;
+    return sql`list_select(${list}, list_grade_up(list_transform(${list}, lambda ${item}, ${i}: ${rank})))`;
+  });
 }

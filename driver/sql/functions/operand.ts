@@ -61,6 +61,11 @@ export function nullOnError<const Values extends readonly Operand[]>(
   return fields.length === 0 ? tried : sql`list_transform([{${fields}}], lambda "#tried": ${tried})[1]`;
 }
 
+/** DuckDB computes all that a lambda mentions again for each item. With a name, `value` is computed once for the row. */
+export function withName(name: string, value: Operand | Sql, build: (name: Sql) => Sql): Sql {
+  return sql`list_transform([${value}], lambda ${identifier(name)}: ${build(identifier(name))})[1]`;
+}
+
 export const ITEM = sql`"#item"`;
 
 /** The list of what `map` makes of each item. */

@@ -1,22 +1,24 @@
 import * as types from "../../../function/protocol/data-type.js";
-import { arrayOf, structOf } from "../../../function/protocol/data-type.js";
+import { arrayOf, type DataType, structOf } from "../../../function/protocol/data-type.js";
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { isMoment } from "../coercion.js";
 import { literal } from "../constant.js";
 import { invalidQuery } from "../refusals.js";
-import { A_DOUBLE, aggregate, type OfColumn, result } from "./define.js";
+import { aggregate, type OfColumn, type Result, result } from "./define.js";
+import { amountOf, intervalFields, intervalOf, widestLike } from "./interval-amounts.js";
 import { ITEM, kernel, type Operand } from "./operand.js";
-import { accepting, BIGINT, defaulted, DOUBLE, flag, FRACTIONS, integer, NUMBER } from "./parameters.js";
+import { accepting, BIGINT, column, defaulted, DOUBLE, flag, FRACTIONS, integer, NUMBER } from "./parameters.js";
 import { optional, orNumber, type Parameter } from "./parameters.js";
 
 const MEASURE = accepting(
-  "a number, a date or a timestamp",
-  (type) => types.isNumeric(type) || isMoment(type),
+  "a number, a date, a timestamp or an interval",
+  (type) => types.isNumeric(type) || isMoment(type) || intervalFields(type) !== undefined,
   types.DOUBLE,
 );
-const ONE_FOR_EACH_FRACTION = result("numberOrList", ([x, at]) =>
-  at!.type.kind === "array" ? arrayOf(x!.type) : x!.type,
-);
+const DOUBLE_OR_INTERVAL = column("a number", (arg) => (intervalFields(arg.type) ? arg : DOUBLE.coerce(arg)));
+
+const forEachFraction = (typeOf: (values: DataType) => DataType): Result<"numberOrList"> =>
+  result("numberOrList", ([x, at]) => (at!.type.kind === "array" ? arrayOf(typeOf(x!.type)) : typeOf(x!.type)));
 
 /** SQL writes these as `percentile_cont(0.5) WITHIN GROUP (ORDER BY x DESC)`. */
 const withinGroup = (
@@ -25,8 +27,8 @@ const withinGroup = (
 ): OfColumn<"numberOrList", "maybe", [typeof FRACTIONS, Parameter<"flag", "defaulted">]> =>
   aggregate({
     name,
-    takes: [DOUBLE, FRACTIONS, defaulted(flag("descending"), false)],
-    returns: ONE_FOR_EACH_FRACTION,
+    takes: [DOUBLE_OR_INTERVAL, FRACTIONS, defaulted(flag("descending"), false)],
+    returns: forEachFraction(widestLike),
     fromSql({ orderBy = [], ...call }) {
       if (orderBy.length !== 1 || call.args.length !== 1 || call.isDistinct)
         throw invalidQuery(`Write ${name}(fraction) WITHIN GROUP (ORDER BY x).`);
@@ -36,13 +38,12 @@ const withinGroup = (
     },
     label: ([x, at, isDescending]) =>
       `${name}(${at}) WITHIN GROUP (ORDER BY ${x}${isDescending === "true" ? " DESC" : ""})`,
-    sql([x, at, isDescending], { aggregate }) {
-      if (!isDescending.constant) return aggregate(duckDbName, [x, fractions(at)]);
-      const negated = aggregate(duckDbName, [sql`-${x}`, fractions(at)]);
-      return at.type.kind === "array"
-        ? sql`list_transform(${negated}, lambda ${ITEM}: 0 - ${ITEM})`
-        : sql`(0 - ${negated})`;
-    },
+    sql: ([x, at, isDescending], { aggregate, type }) =>
+      viaDoubles(x, type, (value) => {
+        if (!isDescending.constant) return aggregate(duckDbName, [value, fractions(at)]);
+        const negated = aggregate(duckDbName, [sql`-${value}`, fractions(at)]);
+        return eachResult(negated, type, (each) => sql`(0 - ${each})`);
+      }),
   });
 
 const approximate = (
@@ -51,7 +52,7 @@ const approximate = (
   aggregate({
     name,
     takes: [MEASURE, FRACTIONS, optional(integer(1))],
-    returns: ONE_FOR_EACH_FRACTION,
+    returns: forEachFraction((type) => type),
     sql: ([x, at], { aggregate }) => aggregate(sql`quantile_disc`, [x, fractions(at)]),
   });
 
@@ -60,9 +61,9 @@ export const PERCENTILES = {
   /** The middle value, or the mean of the two in the middle. */
   median: aggregate({
     name: "median",
-    takes: [DOUBLE],
-    returns: A_DOUBLE,
-    sql: ([x], { aggregate }) => aggregate(sql`median`, [x]),
+    takes: [DOUBLE_OR_INTERVAL],
+    returns: result("number", ([x]) => widestLike(x!.type)),
+    sql: ([x], { aggregate, type }) => viaDoubles(x, type, (value) => aggregate(sql`median`, [value])),
   }),
 
   /**
@@ -71,16 +72,17 @@ export const PERCENTILES = {
    */
   percentile: aggregate({
     name: "percentile",
-    takes: [DOUBLE, FRACTIONS, optional(orNumber(BIGINT))],
-    returns: ONE_FOR_EACH_FRACTION,
-    sql([x, at, frequency], { aggregate }) {
-      if (!frequency) return aggregate(sql`quantile_cont`, [x, fractions(at)]);
-      const rows = aggregate(sql`list`, [sql`{'value': ${x}, 'frequency': ${frequency}}`], {
-        where: sql`${x} IS NOT NULL AND ${frequency} <> 0`,
-      });
-      if (at.type.kind === "array") return kernel("weightedPercentiles", sql`list_sort(${rows})`, at);
-      return sql`${kernel("weightedPercentiles", sql`list_sort(${rows})`, sql`[${at}]`)}[1]`;
-    },
+    takes: [DOUBLE_OR_INTERVAL, FRACTIONS, optional(orNumber(BIGINT))],
+    returns: forEachFraction(widestLike),
+    sql: ([x, at, frequency], { aggregate, type }) =>
+      viaDoubles(x, type, (value) => {
+        if (!frequency) return aggregate(sql`quantile_cont`, [value, fractions(at)]);
+        const rows = aggregate(sql`list`, [sql`{'value': ${value}, 'frequency': ${frequency}}`], {
+          where: sql`${x} IS NOT NULL AND ${frequency} <> 0`,
+        });
+        if (at.type.kind === "array") return kernel("weightedPercentiles", sql`list_sort(${rows})`, at);
+        return sql`${kernel("weightedPercentiles", sql`list_sort(${rows})`, sql`[${at}]`)}[1]`;
+      }),
   }),
 
   /** Like `percentile`. With `true` after the fractions, they count from the greatest value. */
@@ -114,6 +116,20 @@ export const PERCENTILES = {
     },
   }),
 };
+
+/** Changes a percentile, or each of a list of them. */
+function eachResult(percentiles: Sql, type: DataType, change: (each: Sql) => Sql): Sql {
+  return type.kind === "array"
+    ? sql`list_transform(${percentiles}, lambda ${ITEM}: ${change(ITEM)})`
+    : change(percentiles);
+}
+
+/** Percentiles of intervals are those of their months or microseconds, rounded towards zero. */
+function viaDoubles(x: Operand, type: DataType, percentiles: (value: Sql) => Sql): Sql {
+  if (x.type.kind !== "interval") return percentiles(x.sql);
+  const amounts = percentiles(sql`CAST(${amountOf(x)} AS DOUBLE)`);
+  return eachResult(amounts, type, (each) => intervalOf(sql`trunc(${each})`, x.type));
+}
 
 /** As decimals, so that 7% of 100 rows is 7 of them and not a little more. */
 function fractions({ constant: at }: Operand): Sql {

@@ -12,11 +12,12 @@ export const sqlNameOf = (key: string): string => key.replace(/[A-Z]/g, (upper) 
 
 /** Spark has these, and Flashover does not. */
 export const REFUSED_FUNCTIONS: readonly (readonly [names: RegExp, what: string])[] = [
-  [/^(hll|theta|kll)_|^count_min_sketch$|^approx_top_k_/, "sketches"],
+  [/^(hll|theta|kll)_|^count_min_sketch$|^approx_top_k/, "sketches"],
   [/^xpath|_xml$/, "XML functions"],
   [/^(try_)?reflect$|^java_method$/, "JVM to call"],
   [/^version$/, "version of Spark to report"],
   [/^(time|time_(diff|trunc)|(current|make|to|try_to)_time)$/, "functions of the TIME type"],
+  [/^(collations|sql_keywords)$/, "list of collations or keywords"],
   [/^st_/, "spatial functions"],
   [/_(avro|protobuf)$/, "Avro or Protobuf functions"],
 ];

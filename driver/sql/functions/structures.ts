@@ -11,12 +11,13 @@ import {
 import { identifier, joinSql, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { sharedType, unify } from "../coercion.js";
 import { invalidArgument, invalidQuery } from "../refusals.js";
-import { castTo, newSlot, readSlot, type TypedExpr } from "../typed-expr.js";
-import { A_BOOLEAN, result, scalar } from "./define.js";
-import type { Operand } from "./operand.js";
+import { castTo, constant, newSlot, readSlot, typed, type TypedExpr } from "../typed-expr.js";
+import { A_BOOLEAN, result, scalar, shorthand } from "./define.js";
+import { type Operand, withName } from "./operand.js";
 import { withKey } from "./operators.js";
 import { holdsMap } from "./ordering.js";
-import { ANY, ARRAY, asValue, MAP, rest } from "./parameters.js";
+import { ANY, ARRAY, asValue, defaulted, MAP, rest, TEXT } from "./parameters.js";
+import { call } from "./registry.js";
 
 export const mapType = (map: TypedExpr | undefined): TypeOfKind<"map"> => map!.type as TypeOfKind<"map">;
 
@@ -37,7 +38,15 @@ const createMap = scalar({
     const [keys, values] = [unify(everyOther(args, 0), "A map's keys"), unify(everyOther(args, 1), "A map's values")];
     return keys.flatMap((key, i) => [key, values[i]!]);
   },
-  sql: (args) => sql`map([${everyOther(args, 0)}], [${everyOther(args, 1)}])`,
+  sql(args) {
+    const [keys, values] = [everyOther(args, 0), everyOther(args, 1)];
+    const names = keys.map(({ type, constant }) => (type.kind === "string" ? (constant as string | null) : null) ?? "");
+    // Most of DuckDB's time goes on checking each row's keys. It checks none when the printer casts a struct to a map.
+    const suitStruct =
+      names.every((name) => /^[^\0]+$/.test(name)) &&
+      new Set(names.map((name) => name.toLowerCase())).size === names.length;
+    return names.length > 0 && suitStruct ? packed(names, values) : sql`map([${keys}], [${values}])`;
+  },
 });
 
 /** Structs and maps. */
@@ -50,7 +59,7 @@ export const STRUCTURES = {
       checkedStructType(args.map(({ type }, i) => ({ name: names[i] ?? `col${i + 1}`, type }))),
     ),
     nulls: "never",
-    sql: (values, { type }) => packed(values, type),
+    sql: (values, { type }) => packed(fieldNames(type), values),
   }),
 
   /** Takes a field's name, as a constant, its value, the next name, and so on. */
@@ -67,7 +76,7 @@ export const STRUCTURES = {
       return checkedStructType(fields);
     }),
     nulls: "never",
-    sql: (args, { type }) => packed(everyOther(args, 1), type),
+    sql: (args, { type }) => packed(fieldNames(type), everyOther(args, 1)),
   }),
 
   /** Takes a key, its value, the next key, and so on. A null or repeated key fails. */
@@ -96,8 +105,31 @@ export const STRUCTURES = {
       throw invalidQuery(`map_from_entries() needs an array of structs of two fields, but has a ${typeName(x!.type)}.`);
     }),
     nulls: "maybe",
-    repeats: true,
-    sql: ([x]) => sql`(CASE WHEN list_count(${x}) = len(${x}) THEN map_from_entries(${x}) END)`,
+    sql: ([x]) =>
+      withName(
+        "#entries",
+        x,
+        (list) => sql`CASE WHEN list_count(${list}) = len(${list}) THEN map_from_entries(${list}) END`,
+      ),
+  }),
+
+  /**
+   * Splits text into entries at one regular expression, by default a comma, and each into a key and a value at another, by
+   * default a colon. A repeated key fails.
+   */
+  strToMap: shorthand({
+    name: "str_to_map",
+    takes: [TEXT, defaulted(asValue(TEXT), ","), defaulted(asValue(TEXT), ":")],
+    js: "unknownMap",
+    expand([text, betweenEntries, beforeValue]): TypedExpr {
+      const halves = eachOf(call("split", text!, betweenEntries!, constant(-1, types.INT)), (entry) =>
+        call("split", entry, beforeValue!, constant(2, types.INT)),
+      );
+      const entries = eachOf(halves, (pair) =>
+        call("struct", ...[0, 1].map((i) => call("get", pair, constant(i, types.INT)))),
+      );
+      return call("case", call("is not null", beforeValue!), call("mapFromEntries", entries));
+    },
   }),
 
   /** The entries of all of some maps. A key that two of them have fails. */
@@ -180,9 +212,19 @@ export function withSharedKeys(maps: readonly TypedExpr[]): TypedExpr[] {
   return maps.map((map) => castTo(map, mapOf(key, mapType(map).value)));
 }
 
-function packed(values: readonly Operand[], type: DataType): Sql {
-  const { fields } = type as TypeOfKind<"struct">;
-  return sql`struct_pack(${values.map((value, i) => sql`${identifier(fields[i]!.name)} := ${value}`)})`;
+/** A call of `transform`. */
+function eachOf(array: TypedExpr, map: (item: TypedExpr) => TypedExpr): TypedExpr {
+  const variable = newSlot("item", (array.type as TypeOfKind<"array">).item);
+  const body = map(typed({ kind: "variable", variable, type: variable.type, args: [] }));
+  return call("transform", array, typed({ kind: "lambda", variables: [variable], type: body.type, args: [body] }));
+}
+
+function fieldNames(struct: DataType): string[] {
+  return (struct as TypeOfKind<"struct">).fields.map(({ name }) => name);
+}
+
+function packed(names: readonly string[], values: readonly Operand[]): Sql {
+  return sql`struct_pack(${values.map((value, i) => sql`${identifier(names[i]!)} := ${value}`)})`;
 }
 
 function everyOther<T>(items: readonly T[], first: 0 | 1): T[] {

@@ -4,7 +4,7 @@ import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { divideDecimals, lastPlace } from "./decimals.js";
 import { aggregate, type Call, type OfColumn, result } from "./define.js";
 import { amountType, intervalFields, meanInterval, totalOf, widestLike } from "./interval-amounts.js";
-import type { Operand } from "./operand.js";
+import { nullOnError, type Operand } from "./operand.js";
 import { AMOUNT } from "./parameters.js";
 
 /** A sum of decimals has this many more digits than they do. */
@@ -62,10 +62,12 @@ export const TOTALS = {
     sql([x], call) {
       if (intervalFields(call.type)) return meanInterval(x, call.aggregate, sql`TRY_CAST`);
       if (call.type.kind !== "decimal") return call.aggregate(sql`avg`, [x]);
-      // TRY cannot have an aggregate inside it.
-      const parts = sql`{'total': ${totalOrNull(x, call)}, 'rows': ${call.aggregate(sql`count`, [x])}}`;
-      const mean = decimalMean(x.type, sql`"#parts"['total']`, sql`"#parts"['rows']`);
-      return sql`list_transform([${parts}], lambda "#parts": TRY(CAST(${mean} AS ${typeSql(call.type)})))[1]`;
+      const total = { sql: totalOrNull(x, call), type: totalType(x.type) };
+      const rows = { sql: call.aggregate(sql`count`, [x]), type: types.BIGINT };
+      return nullOnError(
+        [total, rows],
+        ([sum, count]) => sql`CAST(${decimalMean(x.type, sum.sql, count.sql)} AS ${typeSql(call.type)})`,
+      );
     },
   }),
 };

@@ -252,7 +252,7 @@ function readLambda(parser: Parser): Expr | undefined {
   if (parser.sees("(") && parser.peek(end + 1).key !== ")") return undefined;
   const names = parser.sees("(") ? parser.bracketedList(() => parser.name()) : [parser.name()];
   parser.expect("->");
-  const own = new Map(names.map((name) => [name.toLowerCase(), frozen({ kind: "variable", name })]));
+  const own = new Map(names.map((name) => [name.toLowerCase(), frozen({ kind: "variable", name, at })]));
   if (own.size < names.length) throw invalidAt(at, "Two parameters of this function have the same name.");
   const variables = new Map<string, Expr>([...parser.names.variables, ...own]);
   const body = parser.within({ variables }, () => readExpression(parser));

@@ -16,7 +16,6 @@ const tables: Record<string, { schema: string; rows: unknown[][] }> = load("tabl
 
 /** Where docs/dataframes.md says that the answer is not Spark's, and what it is instead. */
 const DIFFERENCES: Record<string, unknown> = {
-  "F.corr('i', lit(1))": [NaN],
   "F.dateFormat('clock', 'yyyy-MM-dd HH:mm')": [
     "2024-03-10 02:30",
     "2024-11-03 01:30",

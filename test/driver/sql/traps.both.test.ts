@@ -151,7 +151,7 @@ test("ranges of intervals and nested values sort as the values do", async () => 
 
 test("every aggregate that tasks compute in part comes out whole, even from no rows", async () => {
   const argumentsOf = (name: string) =>
-    /^(corr|covar|regr)/.test(name)
+    /^(corr|covar|regr|arg)/.test(name)
       ? "i, i * i"
       : /^(bool|count_?if)/.test(name)
         ? "i > 0"

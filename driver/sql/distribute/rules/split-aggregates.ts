@@ -27,6 +27,8 @@ const COMBINED_BY = {
   summing: "count_if countif",
   /** The same again, over the tasks that saw a row, since a null may be the answer. */
   position: "first last arbitrary",
+  /** The same again, over each task's answer and the key that won there. */
+  key: "arg_min_null arg_max_null",
   /** DuckDB exports the call's state, and merges states. It lets others export too, and not all come out right. */
   state:
     "avg mean favg fsum kahan_sum sumkahan product stddev stddev_pop stddev_samp variance var_pop var_samp sem " +
@@ -63,10 +65,11 @@ export async function splitAggregates(
   };
 }
 
-function canCombine({ name, arguments: values, isOrdered, filter }: AggregateCall): boolean {
+function canCombine({ name, arguments: values, isOrdered, filter, expression }: AggregateCall): boolean {
   const method = METHODS.get(name);
   // `max(x, 3)` gives a list.
   if (method === undefined || isOrdered || (method === "itself" && values.length > 1)) return false;
+  if (method === "key") return !expression.isVolatile;
   return method !== "position" || !filter?.isVolatile;
 }
 
@@ -88,6 +91,15 @@ function split(call: AggregateCall, typesOf: (call: AggregateCall) => Sql[]): { 
       return {
         partial: [...partial, seen],
         final: step(call.column, sql`${again} FILTER (WHERE ${seen.column.sql} > 0)`),
+      };
+    }
+    case "key": {
+      const extreme = call.name === "arg_min_null" ? sql`min` : sql`max`;
+      const best = sql`${extreme}(${call.arguments[1]!.sql}) FILTER (WHERE ${call.filter?.sql ?? sql`true`})`;
+      const key = step(newColumn("key", NUMBER_BYTES), best);
+      return {
+        partial: [...partial, key],
+        final: step(call.column, sql`${trustedSql(call.name)}(${result.sql}, ${key.column.sql})`),
       };
     }
     case "state":
