@@ -98,7 +98,7 @@ function printCall(
     over,
     timeZone,
     isDistinct,
-    hasFilter: filter !== undefined,
+    filter,
     cast: (value, to) => ({ sql: castSql(value, to, { how: "implicit", timeZone }), type: to }),
     invoke,
     aggregate(name, operands, options = {}) {

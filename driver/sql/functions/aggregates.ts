@@ -52,9 +52,13 @@ const atEnd = (name: string, end: Sql): OfColumn<"first", "maybe", [typeof IGNOR
     returns: AS_FIRST,
     fromSql: nullTreatmentAsFlag,
     label: ([x]) => `${name}(${x})`,
-    sql([x, ignoresNulls], { over, hasFilter, aggregate }) {
-      if (over && !hasFilter) return sql`${end}_value(${x}${nullTreatment(ignoresNulls)}) ${over}`;
-      return aggregate(end, [x], { where: ignoresNulls.constant ? sql`${x} IS NOT NULL` : undefined });
+    sql([x, ignoresNulls], { over, filter, aggregate }) {
+      const where = ignoresNulls.constant ? sql`${x} IS NOT NULL` : undefined;
+      if (!over) return aggregate(end, [x], { where });
+      if (!filter) return sql`${end}_value(${x}${nullTreatment(ignoresNulls)}) ${over}`;
+      // DuckDB's takes no FILTER. In a list of one, a null that passes the filter is not skipped.
+      const kept = sql`CASE WHEN ${filter} AND ${where ?? sql`true`} THEN [${x}] END`;
+      return sql`(${end}_value(${kept} IGNORE NULLS) ${over})[1]`;
     },
   });
 

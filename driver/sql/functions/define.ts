@@ -73,7 +73,8 @@ export interface Call {
   /** Calls an aggregate of DuckDB's with the user's DISTINCT, ORDER BY, FILTER and OVER. */
   readonly aggregate: (name: Sql, args: readonly (Operand | Sql)[], options?: AggregateOptions) => Sql;
   readonly isDistinct: boolean;
-  readonly hasFilter: boolean;
+  /** The condition of the user's FILTER. */
+  readonly filter: Sql | undefined;
   readonly timeZone: string;
   readonly cast: (value: Operand, to: DataType) => Operand;
   /** Calls another function of the registry, as if the context had this time zone. A string is a constant. */

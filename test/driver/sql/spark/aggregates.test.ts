@@ -4,9 +4,9 @@ import { useContext } from "../../../support/context.js";
 import { testSparkCases } from "../../../support/spark-cases.js";
 
 // The views are in three partitions, so most aggregates are merged from partial ones.
-testSparkCases("aggregates", { shufflePartitions: 3, maxPartitionBytes: 64, adaptive: false });
+testSparkCases("aggregates", { concurrency: 1, shufflePartitions: 3, maxPartitionBytes: 64, adaptive: false });
 
-const context = useContext();
+const context = useContext({ concurrency: 1 });
 const ROWS = "VALUES (1, NULL, 1), (2, 10, 3), (3, NULL, 1), (4, 30, 1) AS t(id, n, weight)";
 
 test("F passes as arguments what SQL writes as clauses", async () => {

@@ -187,7 +187,7 @@ SELECT sequence(hired, hired + 2), sequence(hired + 1, hired), sequence(hired, h
 
 -- zone: America/New_York
 SELECT sequence(t, u), sequence(u, t), sequence(t, u, INTERVAL 17 HOURS), sequence(t, u + INTERVAL 70 DAYS, INTERVAL 1 MONTH),
-  sequence(CAST(t AS TIMESTAMP_NTZ), CAST(u AS TIMESTAMP_NTZ), INTERVAL 17 HOURS), sequence(t, u, make_interval(0, 0, 0, 1, 1)),
+  sequence(CAST(t AS TIMESTAMP_NTZ), CAST(u AS TIMESTAMP_NTZ), INTERVAL 17 HOURS), sequence(t, u, INTERVAL '25' HOUR),
   sequence(date(t), date(u), INTERVAL 1 DAY), sequence(t, u, INTERVAL 36 HOURS)
   FROM VALUES (TIMESTAMP '2024-03-08 02:30:00', TIMESTAMP '2024-03-12 02:30:00'), (TIMESTAMP '2024-11-02 01:30:00', TIMESTAMP '2024-11-05 01:00:00') AS v(t, u)
 --> array<timestamp>, array<timestamp>, array<timestamp>, array<timestamp>, array<timestamp_ntz>, array<timestamp>, array<date>, array<timestamp>

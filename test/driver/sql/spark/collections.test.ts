@@ -5,7 +5,7 @@ import { testSparkCases } from "../../../support/spark-cases.js";
 
 testSparkCases("collections");
 
-const context = useContext();
+const context = useContext({ concurrency: 1 });
 
 test("F takes JavaScript functions as lambdas, and strings as PySpark does", async () => {
   const table = context().sql("SELECT array(3, 1, 2) AS xs, map('a', 1, 'k', 2) AS m, 'a' AS k, 2 AS n");
