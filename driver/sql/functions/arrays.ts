@@ -4,19 +4,8 @@ import { sql, type Sql, stringLiteral } from "../../../function/protocol/sql-tex
 import { unify, unifyWithPart } from "../coercion.js";
 import { invalidQuery } from "../refusals.js";
 import { castTo, type TypedExpr } from "../typed-expr.js";
-import {
-  A_BIGINT,
-  A_BOOLEAN,
-  A_STRING,
-  AN_INT,
-  AS_ANY,
-  AS_FIRST,
-  result,
-  scalar,
-  type OfColumn,
-  type OfTwoColumns,
-} from "./define.js";
-import { ITEM, type Operand, unlessNull, withName } from "./operand.js";
+import { A_BIGINT, A_BOOLEAN, A_STRING, AN_INT, AS_FIRST, result, scalar, type OfColumn } from "./define.js";
+import { ITEM, type Operand, unlessNull } from "./operand.js";
 import { checkedItem, partOf, withKey } from "./operators.js";
 import { checkSortable, sortedItems } from "./ordering.js";
 import { ANY, ARRAY, ARRAY_OR_MAP, asValue, BIGINT, defaulted, flag, INT } from "./parameters.js";
@@ -64,17 +53,6 @@ const adding = (
     sql: ([x, item]) => unlessNull([x], build(x, item)),
   });
 
-/** These keep the first of equal items, in order. Null is an item like any other. */
-const ofTwoArrays = (name: string, build: (x: Operand, y: Operand) => Sql): OfTwoColumns<"any"> =>
-  scalar({
-    name,
-    takes: [ARRAY, ARRAY],
-    returns: AS_ANY,
-    repeats: true,
-    unify: (args) => unify(args, `${name}()`),
-    sql: ([x, y]) => build(x, y),
-  });
-
 export const ARRAYS = {
   /** An array of its arguments, as the type that they share. */
   array: scalar({
@@ -108,32 +86,6 @@ export const ARRAYS = {
     nulls: "maybe",
     repeats: true,
     sql: ([x]) => sql`(CASE WHEN NOT ${hasNull(x)} THEN flatten(${x}) END)`,
-  }),
-
-  /** The first of each set of equal items, in order. */
-  arrayDistinct: scalar({
-    name: "array_distinct",
-    takes: [ARRAY],
-    returns: AS_FIRST,
-    sql: ([x]) => firstOfEach(x),
-  }),
-  /** The items of either array, each once. */
-  arrayUnion: ofTwoArrays("array_union", (x, y) => unlessNull([x, y], firstOfEach(joined(x, y)))),
-  /** The items of the first array that the second has too, each once. */
-  arrayIntersect: ofTwoArrays("array_intersect", (x, y) => compare(x, y, sql`IS NOT NULL`)),
-  /** The items of the first array that the second lacks, each once. */
-  arrayExcept: ofTwoArrays("array_except", (x, y) => compare(x, y, sql`IS NULL`)),
-
-  /** Whether two arrays share an item. Null, rather than false, if neither is empty and one holds a null. */
-  arraysOverlap: scalar({
-    name: "arrays_overlap",
-    takes: [ARRAY, ARRAY],
-    returns: A_BOOLEAN,
-    nulls: "maybe",
-    repeats: true,
-    unify: (args) => unify(args, "arrays_overlap()"),
-    sql: ([x, y]) =>
-      sql`(list_has_any(${x}, ${y}) OR CASE WHEN len(${x}) * len(${y}) = 0 OR NOT (${hasNull(x)} OR ${hasNull(y)}) THEN false END)`,
   }),
 
   /** Whether an array has an item. Null, rather than false, if the array holds a null. */
@@ -323,7 +275,7 @@ function withItem([array, item]: readonly TypedExpr[]): TypedExpr[] {
   return [castTo(array!, arrayOf(wanted.type)), wanted];
 }
 
-function hasNull(list: Operand): Sql {
+export function hasNull(list: Operand): Sql {
   return sql`(list_count(${list}) < len(${list}))`;
 }
 
@@ -334,17 +286,3 @@ export function contains(list: Operand, item: Sql): Sql {
 
 /** Joins lists five times as fast as `||`, but skips one that is null. */
 export const joined = (...lists: readonly (Operand | Sql)[]): Sql => sql`flatten([${lists}])`;
-
-function firstOfEach(items: Operand | Sql): Sql {
-  return withName(
-    "#list",
-    items,
-    (list) => sql`list_filter(${list}, lambda ${ITEM}, "#position": list_position(${list}, ${ITEM}) = "#position")`,
-  );
-}
-
-function compare(list: Operand, other: Operand, positionTest: Sql): Sql {
-  const kept = (name: Sql): Sql =>
-    sql`list_filter(${firstOfEach(list)}, lambda ${ITEM}: list_position(${name}, ${ITEM}) ${positionTest})`;
-  return unlessNull([other], withName("#other", other, kept));
-}

@@ -3,6 +3,7 @@ import { invalidQuery } from "../refusals.js";
 import { typed, type TypedExpr } from "../typed-expr.js";
 import { AGGREGATES } from "./aggregates.js";
 import { ARITHMETIC } from "./arithmetic.js";
+import { ARRAY_SETS } from "./array-sets.js";
 import { ARRAYS } from "./arrays.js";
 import { BITWISE, BITWISE_OPERATORS } from "./bitwise.js";
 import { CONVERSIONS } from "./conversions.js";
@@ -76,6 +77,7 @@ export const FUNCTIONS = {
   ...INTERVALS,
   ...TIME_WINDOWS,
   ...ARRAYS,
+  ...ARRAY_SETS,
   ...SEQUENCES,
   ...LAMBDAS,
   ...STRUCTURES,
