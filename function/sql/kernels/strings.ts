@@ -28,12 +28,16 @@ function titleCase(letter: string): string {
 }
 
 function initcap(text: string): string {
+  const lower = text.toLowerCase();
   let result = "";
-  for (const word of text.split(" ")) {
-    const [first = ""] = word;
-    result += ` ${titleCase(first)}${word.toLowerCase().slice(first.toLowerCase().length)}`;
+  // A word may start later in `lower` than in `text`, since İ becomes two characters.
+  for (let at = 0, start = 0; start < lower.length; at = text.indexOf(" ", at) + 1) {
+    const first = text.charCodeAt(at) < 0x80 ? text[at]! : String.fromCodePoint(text.codePointAt(at)!);
+    const end = lower.indexOf(" ", start) + 1 || lower.length;
+    result += titleCase(first) + lower.slice(start + (first === "İ" ? 2 : first.length), end);
+    start = end;
   }
-  return result.slice(1);
+  return result;
 }
 
 /** Delimiters may overlap: "aaa" has "aa" twice. */
