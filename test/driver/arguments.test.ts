@@ -42,7 +42,7 @@ const refusalOf = (call: () => unknown) => failureOf((async () => call())());
 
 test("every public call notices its last argument", async () => {
   const objects = surface();
-  const usable = { "rdd.union": objects.rdd, "frame.agg": F.sum("a"), "grouped.agg": F.sum("a") };
+  const usable = { "F.stack": 1, "rdd.union": objects.rdd, "frame.agg": F.sum("a"), "grouped.agg": F.sum("a") };
   const ignoring: string[] = [];
   let calls = 0;
   for (const [owner, object] of Object.entries(objects)) {
@@ -104,7 +104,7 @@ test.each<[(objects: ReturnType<typeof surface>) => unknown, RegExp]>([
   [({ F }) => F.log(2, "a", "b"), /at most 2/],
   [({ F }) => F.first("a", { ignoreNulls: false }), /`ignoreNulls` must be true or false/],
   [({ F }) => F.sortArray("a", "desc"), /`ascending` must be true or false/],
-  [({ F }) => F.transform("a", (x, i) => x.plus(i ?? 0)), /without its index/],
+  [({ F }) => F.transform("a", "b"), /a function here/],
   [({ frame }) => frame.as("alias"), /as\(\) takes no arguments/],
   [({ frame }) => frame.show(5, false), /{ signal, truncate }/],
   [({ frame }) => frame.unionByName(frame, true), /{ allowMissingColumns }/],

@@ -41,3 +41,8 @@ test("shuffle orders each row's items anew", async () => {
   const orders = context().sql("SELECT DISTINCT shuffle(array(1, 2, 3)) FROM range(500)");
   expect(await orders.count()).toBe(6);
 });
+
+test("a lambda cannot take an index that its function does not pass", async () => {
+  const lists = context().sql("SELECT array(1) AS xs");
+  await expect(lists.select(F.exists("xs", (x, i) => x.gt(i))).collect()).rejects.toThrow("must take 1 of the values");
+});
