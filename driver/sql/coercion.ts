@@ -159,7 +159,8 @@ export function unify(exprs: readonly TypedExpr[], what: string): TypedExpr[] {
 }
 
 /** Like `unify`, for values that are only compared, so that a column need not be cast to suit a constant. */
-export function unifyForComparison(exprs: readonly TypedExpr[], what: string): TypedExpr[] {
+export function unifyForComparison(given: readonly TypedExpr[], what: string): TypedExpr[] {
+  const exprs = given.some(({ type }) => type.kind === "integer" && type.isUnsigned) ? given.map(asUnsigned) : given;
   const hasKind = (kind: string): boolean => exprs.some(({ type }) => type.kind === kind);
   const prepare = (expr: TypedExpr): TypedExpr => {
     if (expr.type.kind === "integer" && hasKind("decimal")) return castTo(expr, operandDecimal(expr));
@@ -171,6 +172,13 @@ export function unifyForComparison(exprs: readonly TypedExpr[], what: string): T
     exprs.map((expr, i) => (exact[i] ? constant(exact[i].value, exact[i].type) : prepare(expr))),
     what,
   );
+}
+
+/** From 2^63 up, SQL writes a whole number as a decimal. Casting a column to that would keep its statistics from being used. */
+function asUnsigned(expr: TypedExpr): TypedExpr {
+  if (expr.kind !== "constant" || expr.type.kind !== "decimal" || !/^\d+$/.test(String(expr.value))) return expr;
+  const value = BigInt(expr.value as string);
+  return value < 2n ** 64n ? constant(value, { kind: "integer", bits: 64, isUnsigned: true }) : expr;
 }
 
 /**

@@ -1,19 +1,23 @@
 import * as types from "../../../function/protocol/data-type.js";
-import { sql, trustedSql } from "../../../function/protocol/sql-text.js";
+import { sql } from "../../../function/protocol/sql-text.js";
 import { commonType, unify } from "../coercion.js";
 import type { Expr } from "../expr.js";
+import { ROW_PLACE } from "../functions/row-place.js";
 import { labelOf } from "../label.js";
 import { atPlace, invalidAt } from "../place.js";
 import type { PlanOf } from "../plan.js";
 import { invalidQuery } from "../refusals.js";
-import { castTo, constant, newSlot, readSlot, type TypedExpr } from "../typed-expr.js";
-import { planNode } from "../typed-plan.js";
+import { castTo, constant, newSlot, readSlot, type TypedExpr, typedNodesIn } from "../typed-expr.js";
+import { bottomUp, planNode, typedExprsOf } from "../typed-plan.js";
 import { checkPerRow, computeOutputs, computeSlots } from "./compute.js";
 import { newColumns, passThrough, type Relation, slotsOf, visibleColumns } from "./relation.js";
 import { Scope } from "./scope.js";
 import type { Step } from "./step.js";
 
 // The tables that only SQL text makes.
+
+/** Each is a branch of a union. */
+const MAX_RANGE_PARTITIONS = 1000;
 
 export async function view(step: Step, { name, path }: PlanOf<"view">): Promise<Relation> {
   if (path !== undefined && !step.hasView(name))
@@ -72,13 +76,29 @@ export async function computedLimit(step: Step, input: Relation, plan: PlanOf<"c
 /** `range(end)`, or `range(start, end, step, partitions)` without the last one or two. */
 export async function range(step: Step, { args }: PlanOf<"range">): Promise<Relation> {
   const numbers = await Promise.all(args.map((arg) => wholeNumber(step, arg)));
-  const [start, end, stride = 1, partitions] = numbers.length === 1 ? [0, ...numbers] : numbers;
-  if (numbers.length > 4 || stride === 0 || (partitions ?? 1) < 1)
-    throw invalidQuery("range() takes a start, an end, a step other than 0, and a number of partitions.");
+  const [start = 0, end = 0, stride = 1, partitions = 1] = numbers.length === 1 ? [0, ...numbers] : numbers;
+  if (numbers.length > 4 || stride === 0 || partitions < 1 || partitions > MAX_RANGE_PARTITIONS)
+    throw invalidQuery(
+      `range() takes a start, an end, a step other than 0, and 1 to ${MAX_RANGE_PARTITIONS} partitions.`,
+    );
+  const count = Math.max(0, Math.ceil((end - start) / stride));
+  const bound = (part: number): number => start + stride * Math.floor((count * part) / partitions);
   const columns = newColumns([{ name: "id", type: types.BIGINT }]);
-  const select = sql`SELECT * FROM range(${trustedSql([start, end, stride].join())})`;
-  const input = planNode({ kind: "text", sql: select, slots: slotsOf(columns) });
-  return { plan: partitions ? planNode({ kind: "repartition", input, partitions, keys: [] }) : input, columns };
+  const slots = slotsOf(columns);
+  const sides = Array.from({ length: partitions }, (_, part) => {
+    return {
+      plan: planNode({
+        kind: "text",
+        sql: sql`SELECT * FROM range(${bound(part)}, ${bound(part + 1)}, ${stride})`,
+        slots,
+      }),
+      slots,
+    };
+  });
+  return {
+    plan: partitions === 1 ? sides[0]!.plan : planNode({ kind: "setOperation", operator: "UNION ALL", sides, slots }),
+    columns,
+  };
 }
 
 export async function lateralView(step: Step, input: Relation, plan: PlanOf<"lateralView">): Promise<Relation> {
@@ -104,6 +124,11 @@ export async function recursive(step: Step, first: Relation, plan: PlanOf<"recur
   const [own, level] = [newColumns(fields), newSlot("level", types.INT)];
   step.parts.set(plan.self, { plan: planNode({ kind: "recursion", level, slots: slotsOf(own) }), columns: own });
   const round = await step.analyse(step, plan.round);
+  const exprs = [...typedNodesIn(bottomUp(round.plan).flatMap(typedExprsOf))];
+  if (exprs.some((expr) => expr.kind === "window" && expr.fn === ROW_PLACE))
+    throw invalidQuery(
+      "The rounds of a recursive table cannot draw with a seed, or number their rows: each would get the same.",
+    );
   const given = visibleColumns(round);
   if (given.length !== fields.length)
     throw invalidQuery(`The first rows have ${fields.length} columns, but the later ones have ${given.length}.`);

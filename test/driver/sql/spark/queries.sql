@@ -440,7 +440,18 @@ WITH RECURSIVE n(i) MAX RECURSION LEVEL 300 AS (SELECT 1 UNION ALL SELECT i + 1 
 WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n
 --> error Py4JJavaError
 
+-- refused
+WITH RECURSIVE r(x) AS (SELECT 0D UNION ALL SELECT rand(1) FROM r) SELECT * FROM r LIMIT 3
+--> double
+--> ["0.0"]
+--> ["0.5311207224659675"]
+--> ["0.6363787615254752"]
+
 -- Tables of other kinds
+SELECT collect_list(id) FROM range(1, 20, 3, 4)
+--> array<bigint>
+--> ["[1, 4, 7, 10, 13, 16, 19]"]
+
 SELECT * FROM VALUES (1, 'a'), (2.5, NULL) AS t(x, y)
 --> decimal(11,1), string
 --> ["1.0", "a"]
