@@ -63,7 +63,7 @@ function printNode(expr: Exclude<TypedExpr, { kind: "lambda" }>, args: readonly 
     case "constant":
       return constantSql(expr.value, expr.type);
     case "call":
-      return printCall(expr, expr.fn, args, sql``, timeZone);
+      return printCall(expr, expr.fn, args, sql``, context);
     case "udf":
       return sql`${identifier(expr.udf.name)}(${args})`;
     case "cast":
@@ -71,7 +71,7 @@ function printNode(expr: Exclude<TypedExpr, { kind: "lambda" }>, args: readonly 
     case "window": {
       const { fn, arity } = expr;
       const over = overClause(expr, args.slice(arity), context);
-      return typeof fn === "string" ? sql`(${fn} ${over})` : printCall(expr, fn, args.slice(0, arity), over, timeZone);
+      return typeof fn === "string" ? sql`(${fn} ${over})` : printCall(expr, fn, args.slice(0, arity), over, context);
     }
     case "variable":
       return context.bound.get(expr.variable) ?? slotSql(expr.variable);
@@ -86,7 +86,7 @@ function printCall(
   fn: SqlFunction,
   all: readonly Operand[],
   over: Sql,
-  timeZone: string,
+  { timeZone, bound }: ExprContext,
 ): Sql {
   const args = [...all];
   const filter = clauses?.hasFilter ? args.pop()!.sql : undefined;
@@ -98,6 +98,7 @@ function printCall(
     over,
     timeZone,
     isDistinct,
+    isCorrelated: bound.size > 0,
     filter,
     cast: (value, to) => ({ sql: castSql(value, to, { how: "implicit", timeZone }), type: to }),
     invoke,

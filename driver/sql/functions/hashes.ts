@@ -6,10 +6,10 @@ import { sparkType } from "../coercion.js";
 import { invalidQuery } from "../refusals.js";
 import { castTo } from "../typed-expr.js";
 import { MAX_NARROW_PRECISION, unscaled } from "./decimals.js";
-import { A_BIGINT, A_STRING, AN_INT, type Result, scalar, type SqlFunction } from "./define.js";
+import { A_BIGINT, A_STRING, AN_INT, type OfColumn, type Result, scalar, type SqlFunction } from "./define.js";
 import { amountOf, intervalFields } from "./interval-amounts.js";
 import { eachItem, fieldsOf, kernel, once, type Operand } from "./operand.js";
-import { ANY, atLeastOne, type Parameter, rest, TEXT_OR_BYTES } from "./parameters.js";
+import { ANY, atLeastOne, INT, orNumber, type Parameter, rest, TEXT_OR_BYTES } from "./parameters.js";
 
 export const HASHES = {
   /** Spark's 32-bit Murmur3 hash of some values, bit for bit. It skips nulls, and depends on the types. */
@@ -18,9 +18,27 @@ export const HASHES = {
   xxhash64: rowHash("xxhash64", "xxhash64", A_BIGINT),
   /** The CRC-32 checksum of bytes, or of the UTF-8 of text. */
   crc32: scalar({ name: "crc32", takes: [TEXT_OR_BYTES], returns: A_BIGINT, sql: ([x]) => kernel("crc32", x) }),
+  /** The MD5 digest of bytes, or of the UTF-8 of text, as hex digits. */
+  md5: digest("md5", sql`md5`),
   /** The SHA-1 digest of bytes, or of the UTF-8 of text, as hex digits. */
-  sha: scalar({ name: "sha", takes: [TEXT_OR_BYTES], returns: A_STRING, sql: ([x]) => sql`sha1(${x})` }),
+  sha1: digest("sha1", sql`sha1`),
+  /** The same as `sha1`. */
+  sha: digest("sha", sql`sha1`),
+  /** The SHA-2 digest of bytes or text, as hex digits, with 224, 256 (or 0), 384 or 512 bits. Any other number gives null. */
+  sha2: scalar({
+    name: "sha2",
+    takes: [TEXT_OR_BYTES, orNumber(INT)],
+    returns: A_STRING,
+    nulls: "maybe",
+    repeats: true,
+    sql: ([x, bits]) =>
+      sql`(CASE WHEN ${bits} IN (0, 256) THEN sha256(${x}) WHEN ${bits} IN (224, 384, 512) THEN ${kernel("sha2", x, bits)} END)`,
+  }),
 };
+
+function digest(name: string, duckDbName: Sql): OfColumn<"string"> {
+  return scalar({ name, takes: [TEXT_OR_BYTES], returns: A_STRING, sql: ([x]) => sql`${duckDbName}(${x})` });
+}
 
 function rowHash(
   name: string,

@@ -1,7 +1,7 @@
 import * as types from "../../../function/protocol/data-type.js";
 import { joinSql, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { sparkType, unify } from "../coercion.js";
-import { invalidArgument, invalidQuery } from "../refusals.js";
+import { invalidQuery } from "../refusals.js";
 import { castTo, constant, type TypedExpr } from "../typed-expr.js";
 import { A_BOOLEAN, A_STRING, AN_INT, result, scalar, type OfColumn } from "./define.js";
 import { kernel, type Operand, unlessNull } from "./operand.js";
@@ -11,7 +11,6 @@ import {
   column,
   defaulted,
   INT,
-  integer,
   optional,
   orNumber,
   rest,
@@ -39,9 +38,6 @@ const TEXT_OR_FIRST = result("textOrFirst", LIKE_FIRST.type);
 
 const ofText = (name: string, build: (x: Operand) => Sql): OfColumn<"string"> =>
   scalar({ name, takes: [TEXT], returns: A_STRING, sql: ([x]) => build(x) });
-
-const hash = (name: Sql): OfColumn<"string"> =>
-  scalar({ name, takes: [TEXT_OR_BYTES], returns: A_STRING, sql: ([x]) => sql`${name}(${x})` });
 
 const inCase = (name: string, to: "upper" | "lower"): OfColumn<"string"> =>
   scalar({ name, takes: [TEXT], returns: A_STRING, repeats: true, sql: ([x]) => changeCase(to, x) });
@@ -161,21 +157,6 @@ export const TEXTS = {
       const byCodePoint = sql`array_to_string(list_reverse(string_split(${x}, '')), '')`;
       return sql`if(${isAscii(x)}, reverse(${x}), ${byCodePoint})`;
     },
-  }),
-
-  md5: hash(sql`md5`),
-  sha1: hash(sql`sha1`),
-  /** The second argument is the number of bits, which must be 256. */
-  sha2: scalar({
-    name: "sha2",
-    takes: [
-      TEXT_OR_BYTES,
-      integer(0, (call, bits) => {
-        if (bits !== 256) throw invalidArgument(call, "256 bits", bits);
-      }),
-    ],
-    returns: A_STRING,
-    sql: ([x]) => sql`sha256(${x})`,
   }),
 
   /** Joins strings, arrays or bytes. It is null if any of them is. */

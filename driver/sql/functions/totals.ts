@@ -18,11 +18,16 @@ const average = (name: string): OfColumn<"number", "maybe"> =>
     name,
     takes: [AMOUNT],
     returns: A_MEAN,
-    sql([x], { aggregate, type }) {
+    sql([x], { aggregate, type, isCorrelated, isDistinct }) {
       if (intervalFields(type)) return meanInterval(x, aggregate, sql`CAST`);
       if (type.kind !== "decimal") return aggregate(sql`avg`, [x]);
       const total = sql`CAST(${aggregate(sql`sum`, [x])} AS ${typeSql(totalType(x.type))})`;
-      return decimalMean(x.type, total, aggregate(sql`count`, [x]));
+      // A count of no rows is not null, so to decorrelate one DuckDB adds two joins.
+      const addsOnes = isCorrelated && !isDistinct;
+      const rows = addsOnes
+        ? aggregate(sql`sum`, [sql`CAST(${x} IS NOT NULL AS INTEGER)`])
+        : aggregate(sql`count`, [x]);
+      return decimalMean(x.type, total, rows);
     },
   });
 

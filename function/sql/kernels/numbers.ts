@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
 import { BIGINT, DOUBLE, INT, STRING } from "../../protocol/data-type.js";
 import { murmur3, xxhash64 } from "./hashes.js";
@@ -15,6 +16,9 @@ export const NUMBER_KERNELS = {
   plainDouble: defineKernel(STRING, plainDouble),
   murmur3: defineKernel(INT, murmur3, { seesNulls: true }),
   xxhash64: defineKernel(BIGINT, xxhash64, { seesNulls: true }),
+  sha2: defineKernel(STRING, (value: string | Uint8Array, bits: number) =>
+    createHash(`sha${bits}`).update(value).digest("hex"),
+  ),
   crc32: defineKernel(BIGINT, crc32),
   seededUniform: defineKernel(DOUBLE, seededUniform),
   seededNormal: defineKernel(DOUBLE, seededNormal),
