@@ -311,7 +311,7 @@ export class DataFrame<
     fractions: Mapping<Value, number>,
     seed: number = randomInt(MAX_SEED),
   ): DataFrame<R> {
-    const stratum = new Column(toColumn(column as ColumnOrName));
+    const stratum = new Column(toColumn(column));
     const fraction = entriesOf("sampleBy", fractions).reduce<Column>(
       (choice, [value, share]) => choice.when(stratum.eqNullSafe(value), checkFraction("sampleBy", share)),
       F.when(F.lit(false), 0),

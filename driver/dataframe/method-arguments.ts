@@ -32,9 +32,9 @@ export function checkSubset(subset: unknown): string[] | undefined {
 
 /** The weights 1, 1 and 2 cut the range from 0 to 1 at 0, 0.25, 0.5 and 1. */
 export function boundsOf(weights: readonly number[]): number[] {
-  const isValid = Array.isArray(weights) && weights.every((weight) => Number.isFinite(weight) && weight >= 0);
+  const isValid = Array.isArray(weights) && weights.every((weight: number) => Number.isFinite(weight) && weight >= 0);
   const sums = [0];
-  for (const weight of isValid ? weights : []) sums.push(sums.at(-1)! + weight);
+  for (const weight of isValid ? (weights as readonly number[]) : []) sums.push(sums.at(-1)! + weight);
   const total = sums.at(-1)!;
   if (total > 0 && total < Infinity) return sums.map((sum) => sum / total);
   throw invalidArgument("randomSplit", "a list of weights, none negative and not all 0", weights);

@@ -40,7 +40,7 @@ type WriteOptions = ReturnType<typeof TO_CSV.of>;
 export const CSV_FUNCTIONS = {
   /**
    * Reads one line of CSV as a schema such as `"a int, b string"`, with options such as `{ sep: ";" }`. A value that does
-   * not fit is null.
+   * not fit is null. Where a backslash follows a closing quote, the value ends at the next separator, which Spark drops.
    */
   fromCsv: scalar({
     name: "from_csv",
@@ -68,6 +68,8 @@ export const CSV_FUNCTIONS = {
     label: ([x]) => `to_csv(${x})`,
     sql([x, given], call) {
       const options = TO_CSV.of(given);
+      if (options.quote === "" || options.escape === "")
+        throw invalidQuery("to_csv() needs a quote and an escape character.");
       const cells = fieldsOf(x).map((field, i) => cell(field, i === 0, options, call));
       return unlessNull([x], sql`nullif(concat_ws(${stringLiteral(options.sep)}, ${cells}), '')`);
     },
@@ -88,6 +90,8 @@ const literalPattern = (text: string): string =>
 
 function cell(value: Operand, isFirst: boolean, options: WriteOptions, call: Call): Sql {
   const { sep, quote, escape, nullValue, emptyValue, quoteAll } = options;
+  const isAlwaysBare = types.isNumeric(value.type) && !quoteAll && nullValue === "" && !/[\w.+-]/.test(sep + quote);
+  if (isAlwaysBare) return sql`coalesce(${cellText(value, options, call)}, '')`;
   const [mark, escaper] = [stringLiteral(quote), stringLiteral(escape)];
   const spaces = [options.ignoreLeadingWhiteSpace && "^[\\x00- ]+", options.ignoreTrailingWhiteSpace && "[\\x00- ]+$"];
   const trimmed = stringLiteral(spaces.filter(Boolean).join("|") || "^$");
@@ -96,10 +100,9 @@ function cell(value: Operand, isFirst: boolean, options: WriteOptions, call: Cal
   const special = [literalPattern(sep), "[\\r\\n]", `${options.escapeQuotes ? "" : "^"}${literalPattern(quote)}`];
   const needsQuotes = stringLiteral([...special, ...(isFirst ? ["^#"] : [])].join("|"));
   return once([{ sql: text, type: types.STRING, isVolatile: true }], ([bare]) => {
-    const doubled =
-      escape === quote || escape === "" ? bare : sql`replace(${bare}, ${escaper}, ${escaper} || ${escaper})`;
+    const doubled = escape === quote ? bare : sql`replace(${bare}, ${escaper}, ${escaper} || ${escaper})`;
     const quoted = sql`${mark} || replace(${doubled}, ${mark}, ${escaper} || ${mark}) || ${mark}`;
-    const isQuoted = quote === "" ? sql`false` : quoteAll ? sql`true` : sql`regexp_matches(${bare}, ${needsQuotes})`;
+    const isQuoted = quoteAll ? sql`true` : sql`regexp_matches(${bare}, ${needsQuotes})`;
     return sql`(CASE WHEN ${bare} = '' AND ${value} IS NOT NULL THEN ${stringLiteral(emptyValue)}
       WHEN ${isQuoted} THEN ${quoted} ELSE ${bare} END)`;
   });

@@ -6,14 +6,13 @@ import { type CopiedColumn, TAKEN_APART } from "./copy-columns.js";
 import { Decimal, toUnscaled } from "./decimal.js";
 import { preview } from "./exact-values.js";
 import { type Bindings, decimalBytes } from "./load-bindings.js";
-import { MAX_INLINE_BYTES, STRING_BYTES } from "./read-strings.js";
 import { dateOf, type Moment, parseIso, toEpochMicros } from "./timestamp.js";
+import { writeStrings } from "./write-strings.js";
 
 /** Cutting the time off would turn a local midnight east of Greenwich into the day before. */
 const NOT_A_DAY =
   "It is not midnight in UTC, so its day depends on the time zone. " +
   'Write the day as "2024-01-15" or new Date(Date.UTC(2024, 0, 15)), or make the type timestamp.';
-const LONE_SURROGATE = /\p{Surrogate}/u;
 
 /** Whose values these are, as in `column "id"`, and what to do about one that does not fit. */
 export interface ValueOwner {
@@ -90,17 +89,6 @@ export function writeVector(
     native.list_vector_set_size(vector, items.values.length);
     writeVector(bindings, native.list_vector_get_child(vector), itemType, items, owner);
   }
-  function strings(): void {
-    const outOfLine: number[] = [];
-    fixed(STRING_BYTES, (view, at, value) => {
-      if (typeof value !== "string") refuse(value);
-      if (!writeInline(view, at, value)) outOfLine.push(at / STRING_BYTES);
-    });
-    for (const row of outOfLine) {
-      const text = values[row] as string;
-      native.vector_assign_string_element(vector, row, LONE_SURROGATE.test(text) ? refuse(text) : text);
-    }
-  }
 
   writeValidity(bindings, vector, values);
   switch (type.typeId) {
@@ -128,7 +116,7 @@ export function writeVector(
       });
     }
     case Id.VARCHAR:
-      return strings();
+      return writeStrings(native, vector, values, refuse);
     case Id.BLOB:
       return values.forEach((value, row) => {
         if (value == null) return;
@@ -190,16 +178,4 @@ function writeInteger(view: DataView, at: number, sizeBytes: number, value: numb
     view.setBigInt64(at, BigInt(value), true);
     if (sizeBytes === 16) view.setBigInt64(at + 8, BigInt(value) >> 64n, true);
   }
-}
-
-/** Short ASCII text needs no call into DuckDB. Returns whether this was some. */
-function writeInline(view: DataView, at: number, text: string): boolean {
-  if (text.length > MAX_INLINE_BYTES) return false;
-  for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i);
-    if (code > 0x7f) return false;
-    view.setUint8(at + 4 + i, code);
-  }
-  view.setUint32(at, text.length, true);
-  return true;
 }

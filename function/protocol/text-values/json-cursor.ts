@@ -47,6 +47,7 @@ const COMMENT = /\/\*[^]*?\*\/|\/\/[^\n\r]*/y;
 const BARE_NAME = /[\w$@#*+\-\u{80}-\u{10ffff}]+/uy;
 const NOT_FINITE = /NaN|[+-]?Infinity|[+-]INF/y;
 const WORD_PART = /[\p{L}\p{N}_]/uy;
+const ESCAPED = /[^ !#-[\]-\uffff]/g;
 const ESCAPES: Readonly<Record<string, string>> = {
   '"': '"',
   "\\": "\\",
@@ -142,6 +143,12 @@ export class JsonCursor {
   }
 
   string(): string {
+    const text = this.rawString();
+    return this.#wasPlain ? text : wellFormed(text);
+  }
+
+  /** It may hold half of a character. */
+  rawString(): string {
     const start = this.#skipString();
     const written = this.#text.slice(start, this.#at - 1);
     return this.#wasPlain ? written : this.#unescape(written);
@@ -150,7 +157,7 @@ export class JsonCursor {
   /** A string, in the quotes of standard JSON. */
   quotedString(): string {
     const text = this.string();
-    return this.#wasPlain ? `"${text}"` : quoteJson(wellFormed(text));
+    return this.#wasPlain ? `"${text}"` : quoteJson(text);
   }
 
   /** A number, a boolean or a null, as it is written. */
@@ -177,7 +184,7 @@ export class JsonCursor {
   /** The next value as Spark writes it again: without spaces, and with each fraction as a double. */
   copy(quote: (text: string) => string = quoteSurrogates): string {
     const kind = this.kind();
-    if (kind === "string") return quote(this.string());
+    if (kind === "string") return quote(this.rawString());
     if (kind === "number") return copyNumber(this.word());
     if (kind !== "object" && kind !== "array") return this.word();
     let parts = "";
@@ -326,7 +333,7 @@ function escapeCharacter(character: string): string {
 
 /** Text in quotes, as Spark writes it. */
 export function quoteJson(text: string): string {
-  return `"${text.replace(/[^ !#-[\]-\uffff]/g, escapeCharacter)}"`;
+  return `"${text.search(ESCAPED) < 0 ? text : text.replace(ESCAPED, escapeCharacter)}"`;
 }
 
 /** Where Spark writes JSON as bytes, it also escapes what takes two UTF-16 units. */
@@ -335,6 +342,6 @@ function quoteSurrogates(text: string): string {
 }
 
 /** An escape can make half of a character, which Java stores as a question mark. */
-export function wellFormed(text: string): string {
+function wellFormed(text: string): string {
   return text.replace(/\p{Surrogate}/gu, "?");
 }

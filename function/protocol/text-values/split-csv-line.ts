@@ -9,7 +9,7 @@ export function splitCsvLine(line: string, syntax: CsvSyntax): (string | null)[]
   if (line === "") return values;
   for (let at = 0; at <= line.length;) {
     if (syntax.ignoreLeadingWhiteSpace) at = afterSpaces(line, at, sep);
-    const isQuoted = quote !== "" && line.startsWith(quote, at);
+    const isQuoted = quote !== "" && line.startsWith(quote, at) && at < line.length - 1;
     const [text, end] = isQuoted ? readQuoted(line, at + 1, syntax) : readBare(line, at, syntax);
     const value = text !== "" ? text : isQuoted ? emptyValue : nullValue;
     values.push(value === nullValue ? null : value);

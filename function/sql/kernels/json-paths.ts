@@ -1,8 +1,11 @@
-import { type JsonCursor, quoteJson, readJson, wellFormed } from "../../protocol/text-values/json-cursor.js";
+import { type JsonCursor, quoteJson, readJson } from "../../protocol/text-values/json-cursor.js";
 
 // The functions that take parts out of JSON text without a schema.
 
 const SYNTAX = { allowSingleQuotes: true, allowUnquotedControlChars: true };
+
+/** An escape can make one, and Spark then gives null. */
+const LONE_SURROGATE = /\p{Surrogate}/u;
 
 /** `[*]`. */
 const EVERY_ITEM = -1;
@@ -50,9 +53,9 @@ class PathReader {
     const kind = cursor.kind();
     if (at === this.#path.length) {
       if (kind === "array" && style === "flat") return this.#readItems(at, style, found) > 0;
-      const text = kind === "string" && style === "bare" ? cursor.string() : cursor.copy(this.#quote);
+      const text = kind === "string" && style === "bare" ? cursor.rawString() : cursor.copy(this.#quote);
       found.push(text);
-      return wellFormed(text) === text;
+      return !LONE_SURROGATE.test(text);
     }
     const step = this.#path[at]!;
     let matched = false;
@@ -106,8 +109,8 @@ export function jsonTuple(json: string | null, ...keys: readonly (string | null)
     for (let key; (key = cursor.nextKey()) !== undefined;) {
       if (!keys.includes(key) || cursor.kind() === "null") cursor.skip();
       else {
-        const text = cursor.kind() === "string" ? cursor.string() : cursor.copy();
-        if (wellFormed(text) !== text) return undefined;
+        const text = cursor.kind() === "string" ? cursor.rawString() : cursor.copy();
+        if (LONE_SURROGATE.test(text)) return undefined;
         for (let i = 0; i < keys.length; i++) if (keys[i] === key) found[i] = text;
       }
     }
@@ -127,7 +130,7 @@ export function jsonArrayLength(json: string): number | undefined {
 export function jsonObjectKeys(json: string): string[] | undefined {
   return readRoot(json, "object", (cursor) => {
     const keys: string[] = [];
-    for (let key; (key = cursor.nextKey()) !== undefined; cursor.skip()) keys.push(wellFormed(key));
+    for (let key; (key = cursor.nextKey()) !== undefined; cursor.skip()) keys.push(key);
     return keys;
   });
 }

@@ -10,7 +10,6 @@ import {
   type JsonSyntax,
   quoteJson,
   readJson,
-  wellFormed,
 } from "../../protocol/text-values/json-cursor.js";
 import { fitsBits } from "../../protocol/text-values/parse-number.js";
 import {
@@ -162,7 +161,7 @@ function mapReader(readValue: Reader<JsonCursor>): Reader<JsonCursor> {
     for (let key; (key = cursor.nextKey()) !== undefined; keys.add(key)) {
       const value = readValue(cursor);
       fits &&= value !== undefined;
-      if (!keys.has(key)) parts += `${parts && ","}${quoteJson(wellFormed(key))}:${value}`;
+      if (!keys.has(key)) parts += `${parts && ","}${quoteJson(key)}:${value}`;
     }
     return fits ? `{${parts}}` : undefined;
   };
@@ -216,7 +215,7 @@ function convertJson(
     case "binary":
       return kind === "string" && BASE64.test(text) ? `"${text.replace(/\s/g, "")}"` : undefined;
     default:
-      if (kind === "string") return textJson(wellFormed(text), type, options);
+      if (kind === "string") return textJson(text, type, options);
       return type.kind === "timestamp" && isWholeNumber(text) ? `"${SECONDS_MARK}${text}"` : undefined;
   }
 }

@@ -10,7 +10,6 @@ import {
   type JsonCursor,
   quoteJson,
   readJson,
-  wellFormed,
 } from "../../protocol/text-values/json-cursor.js";
 import { fitsBits } from "../../protocol/text-values/parse-number.js";
 import { markOf, MARKED_KINDS, type VariantStep } from "../../protocol/text-values/variant-text.js";
@@ -24,7 +23,7 @@ export interface Scalar {
   readonly text: string;
 }
 
-/** The JSON text of a user's, in which tabs mean nothing and a key may not repeat. */
+/** A key may not repeat. Tabs mark types only in text that `isStored`, and not in a user's. */
 export function readJsonAsVariant(cursor: JsonCursor, isStored = false): Variant {
   const kind = cursor.kind();
   if (kind === "array") {
@@ -42,8 +41,9 @@ export function readJsonAsVariant(cursor: JsonCursor, isStored = false): Variant
     return members;
   }
   if (kind === "end") return failAsMalformed();
-  const text = kind === "string" ? wellFormed(cursor.string()) : cursor.word();
-  const marked = isStored ? MARKED_KINDS[cursor.tabs() - 1] : undefined;
+  const text = kind === "string" ? cursor.string() : cursor.word();
+  const tabs = isStored ? cursor.tabs() : 0;
+  const marked = tabs > 0 && MARKED_KINDS[tabs - 1];
   return marked ? { kind: marked, text } : kind === "number" ? numberOf(text) : { kind, text };
 }
 
@@ -85,7 +85,7 @@ export function writeVariant(variant: Variant, writeScalar: (scalar: Scalar) => 
   }
   if (!(variant instanceof Map)) return writeScalar(variant);
   for (const key of sortedKeys(variant))
-    parts += `${parts && ","}${quoteJson(wellFormed(key))}:${writeVariant(variant.get(key)!, writeScalar)}`;
+    parts += `${parts && ","}${quoteJson(key)}:${writeVariant(variant.get(key)!, writeScalar)}`;
   return `{${parts}}`;
 }
 
@@ -105,7 +105,7 @@ function storedScalar(scalar: Scalar): string {
   const { kind, text } = scalar;
   if (kind === "decimal") return isWholeNumber(text) && fitsBits(text, 64) ? `${text}.0` : text;
   if (kind === "double" && !isQuoted(scalar)) return text.includes("E") ? text : `${text}E0`;
-  return scalarJson(scalar) + markOf(kind);
+  return kind === "string" || kind === "bigint" ? scalarJson(scalar) : scalarJson(scalar) + markOf(kind);
 }
 
 const SCALAR_TYPES = { bigint: types.BIGINT, double: types.DOUBLE, float: types.FLOAT };

@@ -166,12 +166,12 @@ export const withIds: DataFrame<{ id: number }>[] = [users, orders];
 // @ts-expect-error: these rows have no price
 export const withPrices: DataFrame<{ price: number }> = users;
 
-const sales = sc.createDataFrame([{ shop: "a", q1: 1, q2: 2 as number | null }]);
+const shops = sc.createDataFrame([{ shop: "a", q1: 1, q2: 2 as number | null }]);
 type Melted<T> = { shop: string; quarter: string; total: T };
-expectTypeOf(rowOf(sales.unpivot("shop", ["q1"], "quarter", "total"))).toEqualTypeOf<Melted<number>>();
-expectTypeOf(rowOf(sales.melt(["shop"], null, "quarter", "total"))).toEqualTypeOf<Melted<number | null>>();
+expectTypeOf(rowOf(shops.unpivot("shop", ["q1"], "quarter", "total"))).toEqualTypeOf<Melted<number>>();
+expectTypeOf(rowOf(shops.melt(["shop"], null, "quarter", "total"))).toEqualTypeOf<Melted<number | null>>();
 // @ts-expect-error: There is no column q3
-sales.unpivot("shop", ["q1", "q3"], "quarter", "total");
+shops.unpivot("shop", ["q1", "q3"], "quarter", "total");
 expectTypeOf(rowOf(users.withColumnsRenamed({ id: "key", name: "who" }))).toEqualTypeOf<{ key: number; who: string }>();
 expectTypeOf(rowOf(users.withColumnsRenamed({ id: "name", name: "who" }))).toEqualTypeOf<Row>();
 // @ts-expect-error: There is no column nmae
@@ -186,8 +186,8 @@ expectTypeOf(users.sampleBy("name", { Ada: 1 }).hint("repartition", 2, "id").coa
 users.hint("repartition", 2, "key");
 // @ts-expect-error: There is no column key
 users.sortWithinPartitions("key");
-expectTypeOf(sales.approxQuantile("q1", [0.5], 0)).toEqualTypeOf<Promise<number[]>>();
-expectTypeOf(sales.approxQuantile(["q1", "q2"], [0.5], 0)).toEqualTypeOf<Promise<number[][]>>();
+expectTypeOf(shops.approxQuantile("q1", [0.5], 0)).toEqualTypeOf<Promise<number[]>>();
+expectTypeOf(shops.approxQuantile(["q1", "q2"], [0.5], 0)).toEqualTypeOf<Promise<number[][]>>();
 expectTypeOf(rowOf(users.select(F.variantGet(F.parseJson("name"), "$.a", "int").as("a")))).toEqualTypeOf<{
   a: number | null;
 }>();

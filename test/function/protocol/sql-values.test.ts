@@ -98,6 +98,14 @@ describe("appending", () => {
     expect(await roundTrip(schema, rows)).toEqual(rows);
   });
 
+  test("text of every length comes back, beside nulls and repeats", async () => {
+    const long = "é".repeat(700_000);
+    const texts = [null, "thirteen long", "thirteen long", "", "ééééé\0", "😀😀😀😀", long, null, `${long}!`, "x"];
+    const rows = texts.map((text) => [text]);
+    expect(await roundTrip("s string", rows)).toEqual(rows);
+    await expect(roundTrip("s string", [["a\ud83d"], ["\ude00"]])).rejects.toThrow("is not a valid");
+  });
+
   test("decimals and ISO text keep every digit", async () => {
     const rows = [
       ["12345678901234567890.123456789", 1.005, "2024-02-29", "2024-01-01T10:00:00.123456+02:00"],

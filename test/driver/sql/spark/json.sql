@@ -17,7 +17,7 @@ CREATE OR REPLACE TEMP VIEW records AS VALUES
 CREATE OR REPLACE TEMP VIEW lines AS VALUES
   (1, ''), (2, ' 1, x , 1 '), (3, '1,"",'), (4, '1,"a"b,2'), (5, r'1,"a\"b",2'), (6, '1,"a""b",2'), (7, '1,a"b,2'), (8, '1,"a,2'),
   (9, '1,x,2,3'), (10, '+1,x'), (11, '#1,x,1'), (12, '1,x\n2,y'), (13, '007,"x" ,1d'), (14, '1, "x",Inf'), (15, r'1,"a\\b\c",inf'),
-  (16, NULL), (17, '"1","a,b",".5e1"'), (18, ',,'), (19, 'NA,NA,NaN'), (20, '-2147483649,é😀,-0.0')
+  (16, NULL), (17, '"1","a,b",".5e1"'), (18, ',,'), (19, 'NA,NA,NaN'), (20, '-2147483649,é😀,-0.0'), (21, '1,"')
   AS lines(id, line)
 
 CREATE OR REPLACE TEMP VIEW variants AS SELECT id, parse_json(j) AS v FROM VALUES
@@ -372,6 +372,7 @@ SELECT id, from_csv(line, 'a int, b string, c double, _corrupt_record string') F
 --> ["19", "{null, NA, NaN, NA,NA,NaN}"]
 --> ["2", "{null,  x , 1.0,  1, x , 1 }"]
 --> ["20", "{null, é😀, -0.0, -2147483649,é😀,-0.0}"]
+--> ["21", "{1, \", null, 1,\"}"]
 --> ["3", "{1, null, null, null}"]
 --> ["4", "{1, \"a\"b, 2.0, null}"]
 --> ["5", "{1, a\"b, 2.0, null}"]
@@ -396,6 +397,7 @@ SELECT id, from_csv(line, 'a string, b string, c string', map('escape', '"', 'ig
 --> ["19", "{null, null, NaN}", "{NA, NA}", "{NA, NA}"]
 --> ["2", "{1, x, 1}", "{ 1,  x }", "{ 1,  x }"]
 --> ["20", "{-2147483649, é😀, -0.0}", "{-2147483649, é😀}", "{-2147483649, é😀}"]
+--> ["21", "{1, \", null}", "{1, \"}", "{1, \"}"]
 --> ["3", "{1, , null}", "{1, \"\"}", "{1, E}"]
 --> ["4", "{1, \"a\"b, 2}", "{1, \"a\"b}", "{1, \"a\"b}"]
 --> ["5", "{1, \"a\\\"b\", 2}", "{1, \"a\\\"b\"}", "{1, a\"b}"]
