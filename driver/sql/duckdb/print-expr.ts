@@ -98,6 +98,7 @@ function printCall(
     over,
     timeZone,
     isDistinct,
+    isOrdered: order.length > 0,
     isCorrelated: bound.size > 0,
     filter,
     cast: (value, to) => ({ sql: castSql(value, to, { how: "implicit", timeZone }), type: to }),

@@ -2,7 +2,7 @@ import * as types from "../../../function/protocol/data-type.js";
 import { arrayOf } from "../../../function/protocol/data-type.js";
 import { joinSql, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { literal } from "../constant.js";
-import { invalidQuery } from "../refusals.js";
+import { invalidArgument, invalidQuery } from "../refusals.js";
 import { castTo, slotsIn } from "../typed-expr.js";
 import { A_BIGINT, A_BOOLEAN, aggregate, AS_FIRST, AS_FIRST_NUMBER, result } from "./define.js";
 import type { OfColumn, OfTwoColumns } from "./define.js";
@@ -91,6 +91,15 @@ const joining = (name: string): OfColumn<"textOrFirst", "maybe", [Parameter<"val
 
 const collectList = collecting("collect_list", false);
 
+const DETERMINISTIC: Parameter<"flag", "one"> = {
+  ...flag("deterministic"),
+  check(call, value) {
+    // Spark would then break a tie by the order of its hash table.
+    if (value !== true)
+      throw invalidArgument(call, "only true here, since it always gives the least of tied values", value);
+  },
+};
+
 export const AGGREGATES = {
   /** Counts rows, or those in which none of the columns is null. */
   count: aggregate({
@@ -148,10 +157,10 @@ export const AGGREGATES = {
   /** The first column's value in the row where the second is greatest. */
   maxBy: extremeBy("max_by", sql`arg_max_null`),
 
-  /** The commonest value that is not null. Of several, it is any one, or with `true` the least. */
+  /** The commonest value that is not null. Of several it is the least, as Spark's is when given `true`. */
   mode: aggregate({
     name: "mode",
-    takes: [ANY, defaulted(flag("deterministic"), false)],
+    takes: [ANY, optional(DETERMINISTIC)],
     returns: AS_FIRST,
     isOrdered: true,
     fromSql(call) {
@@ -163,8 +172,7 @@ export const AGGREGATES = {
     },
     label: ([x]) => `mode(${x})`,
     // Of tied values, DuckDB takes the one that it meets first.
-    sql: ([x, takesLeast], { aggregate }) =>
-      aggregate(sql`mode`, [takesLeast.constant ? sql`${x} ORDER BY ${sortKey(x)}` : x]),
+    sql: ([x], { aggregate, isOrdered }) => aggregate(sql`mode`, [isOrdered ? x : sql`${x} ORDER BY ${sortKey(x)}`]),
   }),
 
   /** Whether a condition holds in every row where it is not null. */

@@ -73,6 +73,8 @@ export interface Call {
   /** Calls an aggregate of DuckDB's with the user's DISTINCT, ORDER BY, FILTER and OVER. */
   readonly aggregate: (name: Sql, args: readonly (Operand | Sql)[], options?: AggregateOptions) => Sql;
   readonly isDistinct: boolean;
+  /** It has `WITHIN GROUP`. */
+  readonly isOrdered: boolean;
   /** It is in a subquery that reads the query around it. */
   readonly isCorrelated: boolean;
   /** The condition of the user's FILTER. */

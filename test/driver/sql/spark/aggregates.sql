@@ -352,3 +352,8 @@ SELECT id, array_intersect(collect_list(n) OVER w, collect_list(id) OVER w), arr
 --> ["7", "[]", null, "[2024-01-01]"]
 --> ["8", "[]", null, "[2024-01-01]"]
 --> ["9", "[]", null, "[2024-01-01]"]
+
+-- refused
+SELECT mode(id, false) FROM staff
+--> int
+--> ["4"]
