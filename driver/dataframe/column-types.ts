@@ -40,6 +40,7 @@ type PartOf<T, Key> = T extends readonly unknown[] | ReadonlyMap<unknown, unknow
     ? T[Key]
     : unknown;
 type Indexed<T, Key> = [T, Key] extends [readonly unknown[], string] ? unknown : ItemOf<T>;
+type IntervalOrNumber<T> = [Extract<T, Interval>] extends [never] ? number : Interval;
 type HasDate<T> = [Extract<T, Date>] extends [never] ? false : true;
 
 interface Rules<Parts, A = At<Parts, "0">, B = At<Parts, "1">> {
@@ -58,9 +59,10 @@ interface Rules<Parts, A = At<Parts, "0">, B = At<Parts, "1">> {
   textOrSame: Known<A, A extends readonly unknown[] | Uint8Array ? A : string>;
   textOrBytes: A extends Uint8Array ? A : string;
   sequence: Known<A, HasDate<A> extends true ? Date : number>[];
-  /** A date and a number of days make a date. */
-  sum: Known<A, HasDate<A> extends true ? Date : number>;
-  difference: Known<A, HasDate<A> extends true ? unknown : number>;
+  /** A date and a number of days, or an interval, make a date. */
+  sum: Known<A, HasDate<A> extends true ? Date : IntervalOrNumber<A>>;
+  /** With a date among its terms, it is a date or an interval. */
+  difference: Known<A, HasDate<A> extends true ? unknown : IntervalOrNumber<A>>;
   record: { -readonly [Key in keyof Parts]: Parts[Key] };
   map: Map<Known<A, NonNullable<A>>, B>;
 }
@@ -147,7 +149,11 @@ export type LastPart<Name extends string> = Name extends `${string}\`${string}`
 
 /** A test that is null if any of `Operands` is. */
 export type Test<Operands> = Column<string, boolean | NullIf<TypeOf<Operands>>, UsesOf<Operands>>;
-export type Numeric<Operands> = Column<string, number | NullIf<TypeOf<Operands>>, UsesOf<Operands>>;
+export type Numeric<Operands> = Column<
+  string,
+  IntervalOrNumber<TypeOf<Operands>> | NullIf<TypeOf<Operands>>,
+  UsesOf<Operands>
+>;
 
 // The signature of each function under `F`, from its entry in the registry.
 

@@ -5,7 +5,7 @@ import { checkedCast, isMoment, sparkType } from "../coercion.js";
 import { literal } from "../constant.js";
 import { frozen } from "../expr.js";
 import { castSql } from "./cast.js";
-import { formatTime, patternTo, type ReadOptions, readTime } from "./date-pattern.js";
+import { formatTime, mayNameZone, patternTo, type ReadOptions, readTime } from "./date-pattern.js";
 import { A_BIGINT, A_STRING, type Call, type Nulls, type OfColumn, result, scalar } from "./define.js";
 import type { Operand } from "./operand.js";
 import { BIGINT, column, defaulted, optional, type Parameter, TEXT, TIMESTAMP } from "./parameters.js";
@@ -102,9 +102,9 @@ function reader<const N extends Nulls>(
 function parsed(x: Operand, pattern: Operand | undefined, to: DataType, options: ReadOptions): Sql {
   const cast = (value: Operand): Sql => castSql(value, to, { ...options, how: options.orNull ? "tryCast" : "cast" });
   if (!pattern || x.type.kind !== "string") return cast(x);
-  const type = to.kind === "date" ? types.TIMESTAMP : to;
-  // The cast may mention it twice, and it is slow to compute.
-  return cast({ sql: readTime(pattern, x, type, options), type, isVolatile: true });
+  const type = to.kind !== "date" ? to : mayNameZone(pattern) ? types.TIMESTAMP : types.TIMESTAMP_NTZ;
+  // The cast of an instant mentions it twice, and it is slow to compute.
+  return cast({ sql: readTime(pattern, x, type, options), type, isVolatile: type.kind === "timestamp" });
 }
 
 function epochSeconds(x: Operand, pattern: Operand, { timeZone }: Call): Sql {

@@ -119,6 +119,8 @@ function unlessZero(divisor: Sql, dividend: Operand, quotient: Sql, type: DataTy
   return sql`(CASE WHEN ${divisor} = 0 AND ${dividend} IS NOT NULL THEN ${refusal} ELSE ${quotient} END)`;
 }
 
+const nullIfZero = operation("nullif", (x) => sql`nullif(${x}, 0)`);
+
 const wholeQuotient = operation("div", (a, b, { type }) =>
   unlessZero(amountOf(b), a, sql`${amountOf(a)} // ${amountOf(b)}`, type),
 );
@@ -165,7 +167,10 @@ export function tryTimeArithmetic(operator: string, args: readonly TypedExpr[]):
   function tried(part: TypedExpr): TypedExpr {
     if (args.includes(part)) return part;
     if (part.kind === "cast") return castTo(tried(part.args[0]!), part.type, "tryCast");
-    return part.kind === "call" ? typed({ ...part, fn: OR_NULL.get(part.fn)!, args: part.args.map(tried) }) : part;
+    if (part.kind !== "call") return part;
+    const [a, b] = part.args.map(tried) as [TypedExpr, TypedExpr];
+    // TRY is very slow once it meets an error, and a zero is common.
+    return typed({ ...part, fn: OR_NULL.get(part.fn)!, args: [a, operator === "/" ? nullIfZero(b.type, b) : b] });
   }
   const strict = timeArithmetic(operator, args);
   return strict && tried(strict);

@@ -11,7 +11,7 @@ import { kernel, type Operand, unlessNull } from "./operand.js";
 import { clockAt, instantAt } from "./time-zones.js";
 
 const ISO_DATE = String.raw`\d{4}-\d\d-\d\d`;
-const ISO_TIME = String.raw`[ T]([01]\d|2[0-3]):\d\d:\d\d(\.\d+)?`;
+const ISO_TIME = String.raw`[ T]([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?`;
 const ISO_OFFSET = String.raw`(Z|[+-](0\d|1[0-7])(:[0-5]\d)?)`;
 
 /** The words that mean a day when they are written out, with its distance from today. */
@@ -94,7 +94,7 @@ function momentFromText(text: Operand, to: DataType, options: CastOptions): Sql 
   const clock = as(types.TIMESTAMP_NTZ);
   const ways =
     to.kind === "date"
-      ? sql`${readIf(`${ISO_DATE}(${ISO_TIME}${ISO_OFFSET}?)?`, sql`TRY_CAST(${text}[:10] AS DATE)`)}
+      ? sql`${readIf(`${ISO_DATE}(${ISO_TIME}${ISO_OFFSET}?)?`, as(to))}
         ELSE ${dateOfDays(kernel("readDate", text))}`
       : to.kind === "timestamp"
         ? sql`${readIf(`${ISO_DATE}(${ISO_TIME})?`, instantAt(clock, timeZone))}

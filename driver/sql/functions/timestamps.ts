@@ -2,7 +2,7 @@ import { readZone, unknownZone } from "../../../function/protocol/calendar.js";
 import * as types from "../../../function/protocol/data-type.js";
 import type { DataType } from "../../../function/protocol/data-type.js";
 import { FlashoverError } from "../../../function/protocol/errors.js";
-import { sql, type Sql } from "../../../function/protocol/sql-text.js";
+import { sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
 import { frozen } from "../expr.js";
 import { invalidQuery } from "../refusals.js";
 import type { TypedExpr } from "../typed-expr.js";
@@ -18,7 +18,7 @@ import {
   type SqlFunction,
 } from "./define.js";
 import { failure } from "./interval-amounts.js";
-import { kernel, nullOnError, once, type Operand, unlessNull } from "./operand.js";
+import { kernel, once, type Operand, unlessNull } from "./operand.js";
 import * as take from "./parameters.js";
 import { ANY, asValue, DATE, INT, optional, orNumber, TEXT, TIMESTAMP } from "./parameters.js";
 import { dateOfDays } from "./time-casts.js";
@@ -181,12 +181,10 @@ function fromParts<const Takes extends typeof CLOCK_PARTS | typeof ZONED_PARTS, 
     const parts = args.slice(0, 6);
     if (parts.length < 6) return sql`(${parts[0]!} + CAST(${parts[1] ?? sql`'00:00'`} AS TIME))`;
     const refusal = failure(
-      `${name}() needs an hour from 0 to 23, a minute from 0 to 59, and a second from 0 to 60.`,
-      types.BIGINT,
+      [stringLiteral(`${name}() has no such time as `), sql`concat_ws(', ', ${parts})`, sql`'.'`],
+      types.TIMESTAMP_NTZ,
     );
-    return nulls === "maybe"
-      ? nullOnError(parts, (inside) => clockOf(inside, sql`NULL`))
-      : unlessNull(args, clockOf(parts, refusal));
+    return clockOf(parts, nulls === "maybe" ? sql`NULL` : unlessNull(args, refusal));
   }
   const entry: SqlFunction = scalar({
     name,
@@ -207,8 +205,12 @@ function fromParts<const Takes extends typeof CLOCK_PARTS | typeof ZONED_PARTS, 
 }
 
 /** Second 60 is the start of the next minute. */
-function clockOf([year, month, day, hour, minute, second]: readonly Operand[], otherwise: Sql): Sql {
-  const isTime = sql`${hour!} BETWEEN 0 AND 23 AND ${minute!} BETWEEN 0 AND 59 AND ${second!} BETWEEN 0 AND 60`;
-  const micros = sql`${hour!} * 3600000000 + ${minute!} * CAST(60000000 AS BIGINT) + CAST(${second!} * 1000000 AS BIGINT)`;
-  return sql`(make_date(${year!}, ${month!}, ${day!}) + to_microseconds(CASE WHEN ${isTime} THEN ${micros} ELSE ${otherwise} END))`;
+function clockOf(parts: readonly Operand[], otherwise: Sql): Sql {
+  const [year, month, day, hour, minute, second] = parts as [Operand, Operand, Operand, Operand, Operand, Operand];
+  const isLeap = sql`${year} % 4 = 0 AND (${year} % 100 <> 0 OR ${year} % 400 = 0)`;
+  const days = sql`CASE WHEN ${month} = 2 THEN if(${isLeap}, 29, 28) WHEN ${month} IN (4, 6, 9, 11) THEN 30 ELSE 31 END`;
+  const micros = sql`${hour} * 3600000000 + ${minute} * CAST(60000000 AS BIGINT) + CAST(${second} * 1000000 AS BIGINT)`;
+  return sql`(CASE WHEN ${month} BETWEEN 1 AND 12 AND ${day} BETWEEN 1 AND ${days} AND ${hour} BETWEEN 0 AND 23
+    AND ${minute} BETWEEN 0 AND 59 AND ${second} BETWEEN 0 AND 60
+    THEN make_date(${year}, ${month}, ${day}) + to_microseconds(${micros}) ELSE ${otherwise} END)`;
 }

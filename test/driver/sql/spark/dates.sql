@@ -482,6 +482,36 @@ SELECT id, to_date(date_format(d, 'dd/MM/yyyy'), 'dd/MM/yyyy'), to_date(ts), to_
 --> ["5", "2023-05-31", "2023-05-31", "2023-05-31", null, "2023-05-31 13:00:00.012", "2023-05-31 13:00:00.012", "2023-05-31 13:00:00", "2020-01-05", null, null, "1685538000", "18000"]
 --> ["6", null, null, null, "1970-01-01 00:00:02", null, null, null, "2020-01-06", "2021-01-01", "1970-01-02", null, "21600"]
 
+SELECT t, try_to_timestamp(t, 'yyyy-MM-dd'), try_to_date(t, 'd MMM yyyy'), try_to_timestamp(t, 'yyyyMMddHHmmss'), try_to_timestamp(t, 'M/d/yyyy H:mm:ss.SSS'), try_cast(t AS DATE) FROM VALUES
+  ('2024-02-29'), ('2023-02-29'), ('0000-01-01'), ('2024-00-10'), ('2024-2-29'), (' 2024-02-29'), ('+12024-02-29'), ('epoch'), ('9 fEB 2024'), ('009 Feb 2024'), ('9  Feb 2024'), ('0 Feb 2024'), ('9 Foo 2024'),
+  ('20240229235959'), ('20240229240000'), ('20240229235960'), ('2024022923595'), ('2/9/2024 1:02:03.045'), ('2/9/2024 1:02:03.5'), ('13/9/2024 1:02:03.045'),
+  ('2024-02-29 23:59:59.9999999-08:00'), ('2024-02-29T00:00:00+05'), ('2024-02-29 10:61:00'), (NULL) AS t(t)
+--> string, timestamp, date, timestamp, timestamp, date
+--> [" 2024-02-29", null, null, null, null, "2024-02-29"]
+--> ["+12024-02-29", "+12024-02-29 00:00:00", null, null, null, "+12024-02-29"]
+--> ["0 Feb 2024", null, null, null, null, null]
+--> ["0000-01-01", "0000-01-01 00:00:00", null, null, null, "0000-01-01"]
+--> ["009 Feb 2024", null, "2024-02-09", null, null, null]
+--> ["13/9/2024 1:02:03.045", null, null, null, null, null]
+--> ["2/9/2024 1:02:03.045", null, null, null, "2024-02-09 01:02:03.045", null]
+--> ["2/9/2024 1:02:03.5", null, null, null, "2024-02-09 01:02:03.5", null]
+--> ["2023-02-29", null, null, null, null, null]
+--> ["2024-00-10", null, null, null, null, null]
+--> ["2024-02-29 10:61:00", null, null, null, null, "2024-02-29"]
+--> ["2024-02-29 23:59:59.9999999-08:00", null, null, null, null, "2024-02-29"]
+--> ["2024-02-29", "2024-02-29 00:00:00", null, null, null, "2024-02-29"]
+--> ["2024-02-29T00:00:00+05", null, null, null, null, "2024-02-29"]
+--> ["2024-2-29", null, null, null, null, "2024-02-29"]
+--> ["2024022923595", null, null, null, null, null]
+--> ["20240229235959", null, null, "2024-02-29 23:59:59", null, null]
+--> ["20240229235960", null, null, null, null, null]
+--> ["20240229240000", null, null, null, null, null]
+--> ["9  Feb 2024", null, null, null, null, null]
+--> ["9 Foo 2024", null, null, null, null, null]
+--> ["9 fEB 2024", null, "2024-02-09", null, null, null]
+--> ["epoch", null, null, null, null, null]
+--> [null, null, null, null, null, null]
+
 SELECT to_timestamp(name, 'yyyy') FROM staff
 --> error CANNOT_PARSE_TIMESTAMP
 
