@@ -8,7 +8,7 @@ import { invalidArgument } from "../refusals.js";
 import { castTo } from "../typed-expr.js";
 import { A_BIGINT, A_DATE, A_DOUBLE, A_STRING, A_TIMESTAMP, AN_INT, type Call, result, scalar } from "./define.js";
 import { bigintSql, failure, intervalOf } from "./interval-amounts.js";
-import { type Operand, unlessNull } from "./operand.js";
+import { once, type Operand, unlessNull } from "./operand.js";
 import * as take from "./parameters.js";
 import { asValue, CLOCK, DATE, defaulted, INT, orNumber, TEXT, TIMESTAMP } from "./parameters.js";
 import { shifted } from "./time-arithmetic.js";
@@ -122,14 +122,8 @@ export const DATES = {
     takes: [TIMESTAMP, TIMESTAMP, defaulted(asValue(take.BOOLEAN), true)],
     returns: A_DOUBLE,
     repeats: true,
-    sql([end, start, isRounded], { cast }) {
-      const [a, b] = [cast(end, types.DATE), cast(start, types.DATE)];
-      const seconds = (at: Operand, date: Operand): Sql =>
-        sql`(day(${date}) * 86400 + (epoch_us(${at}) - epoch_us(${cast(date, types.TIMESTAMP)})) // 1000000)`;
-      const isLast = (at: Operand): Sql => sql`${at} = last_day(${at})`;
-      const fraction = sql`CASE WHEN day(${a}) = day(${b}) OR (${isLast(a)} AND ${isLast(b)}) THEN 0
-        ELSE (${seconds(end, a)} - ${seconds(start, b)}) / ${31 * 86400} END`;
-      const months = sql`(year(${a}) - year(${b})) * 12 + month(${a}) - month(${b}) + ${fraction}`;
+    sql([end, start, isRounded], call) {
+      const months = monthsApart(end, start, call);
       if (isRounded.constant === true) return sql`round(${months}, 8)`;
       return unlessNull([isRounded], sql`if(${isRounded}, round(${months}, 8), ${months})`);
     },
@@ -192,6 +186,18 @@ export const DATES = {
     sql: ([unit, x], call) => startOfUnit(unit, x, call),
   }),
 };
+
+function monthsApart(end: Operand, start: Operand, { cast, timeZone }: Call): Sql {
+  const seconds = (at: Operand, date: Operand): Sql =>
+    sql`(day(${date}) * 86400 + (epoch_us(${at}) - epoch_us(${cast(date, types.TIMESTAMP)})) // 1000000)`;
+  const isLast = (date: Operand): Sql => sql`${date} = last_day(${date})`;
+  // Finding the date in a zone is slow, so it is done once.
+  const dateOf = (at: Operand): Operand => ({ ...cast(at, types.DATE), isVolatile: timeZone !== "UTC" });
+  const between = (a: Operand, b: Operand): Sql => sql`((year(${a}) - year(${b})) * 12 + month(${a}) - month(${b}) +
+    CASE WHEN day(${a}) = day(${b}) OR (${isLast(a)} AND ${isLast(b)}) THEN 0
+    ELSE (${seconds(end, a)} - ${seconds(start, b)}) / ${31 * 86400} END)`;
+  return once([dateOf(end), dateOf(start)], ([a, b]) => between(a, b));
+}
 
 function startOfUnit(unit: Operand, x: Operand, { cast }: Call): Sql {
   const clock = cast(x, types.TIMESTAMP_NTZ);

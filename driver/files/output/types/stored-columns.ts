@@ -11,6 +11,8 @@ import type { FileSink } from "../../../../function/protocol/file-sink.js";
 import { isNanoseconds, portableType } from "../../../../function/protocol/parquet-types.js";
 import { identifier, sql, type Sql, stringLiteral } from "../../../../function/protocol/sql-text.js";
 import { sparkType } from "../../../sql/coercion.js";
+import { castSql } from "../../../sql/functions/cast.js";
+import { intervalFields } from "../../../sql/functions/interval-amounts.js";
 import { kernel, type Operand } from "../../../sql/functions/operand.js";
 import { clockAt, instantAt } from "../../../sql/functions/time-zones.js";
 import { parseType } from "../../../sql/parse-type.js";
@@ -63,12 +65,15 @@ function portableLeaf(value: Operand, to: DataType, path: string): Sql {
 /** An instant is written in UTC and says so, which every reader understands whatever its own zone. */
 function inText(value: Operand, format: "csv" | "json"): Operand {
   const isSpelled = (leaf: DataType): boolean =>
-    isInstant(leaf) || (format === "json" && sparkType(leaf).kind === "timestamp_ntz");
+    isInstant(leaf) ||
+    intervalFields(leaf) !== undefined ||
+    (format === "json" && sparkType(leaf).kind === "timestamp_ntz");
   const rewritten = format === "json" ? parseType("json") : STRING;
   const type = mapLeaves(value.type, (leaf) => (isSpelled(leaf) ? STRING : leaf.kind === "variant" ? rewritten : leaf));
   const spell = (leaf: Operand): Sql => {
     if (leaf.type.kind === "variant")
       return format === "json" ? sql`CAST(${kernel("variantInFile", leaf)} AS JSON)` : kernel("variantJson", leaf);
+    if (leaf.type.kind === "interval") return castSql(leaf, STRING, { how: "cast", timeZone: "UTC" });
     const [clock, zone] = isInstant(leaf.type) ? [clockOf(leaf, "UTC"), sql`Z`] : [leaf.sql, sql``];
     // DuckDB writes whatever follows %n over the last digits.
     return isNanoseconds(leaf.type)

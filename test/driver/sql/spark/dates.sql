@@ -239,10 +239,10 @@ SELECT CAST('2021-02-29 10:00:00' AS TIMESTAMP)
 SELECT DATE '2021-02-29'
 --> error INVALID_TYPED_LITERAL
 
-SELECT DATE '2020', TIMESTAMP '2020-1-2 3:4:5 Europe/Oslo', TIMESTAMP_NTZ '2020-01-02 03:04:05Z', DATE 'epoch', TIMESTAMP ' Epoch', DATE 'today' = current_date,
+SELECT DATE '2020', TIMESTAMP '2020-1-2 3:4:5 Europe/Oslo', TIMESTAMP_NTZ '2020-01-02 03:04:05Z', DATE 'epoch', TIMESTAMP ' Epoch', DATE 'today' = current_date(), TIMESTAMP 'now' <= current_timestamp() + INTERVAL 1 MINUTE,
   DATE 'tomorrow' - DATE 'yesterday', TIMESTAMP 'today' = date_trunc('day', now()), CAST(localtimestamp() AS DATE) = curdate(), current_timezone(), DATE '5000000-01-01', TIMESTAMP 'epoch PST'
---> date, timestamp, timestamp_ntz, date, timestamp, boolean, interval day, boolean, boolean, string, date, timestamp
---> ["2020-01-01", "2020-01-02 02:04:05", "2020-01-02 03:04:05", "1970-01-01", "1970-01-01 00:00:00", "true", "INTERVAL '2' DAY", "true", "true", "UTC", "+5000000-01-01", "1970-01-01 00:00:00"]
+--> date, timestamp, timestamp_ntz, date, timestamp, boolean, boolean, interval day, boolean, boolean, string, date, timestamp
+--> ["2020-01-01", "2020-01-02 02:04:05", "2020-01-02 03:04:05", "1970-01-01", "1970-01-01 00:00:00", "true", "true", "INTERVAL '2' DAY", "true", "true", "UTC", "+5000000-01-01", "1970-01-01 00:00:00"]
 
 SELECT id, year(d), quarter(d), month(d), day(d), dayofmonth(ts), dayofyear(d), weekofyear(d), dayofweek(d), weekday(d), dayname(d), monthname(clock),
   hour(ts), minute(clock), second(ts), hour(d), last_day(d), unix_date(d), date_from_unix_date(n) FROM moments
@@ -605,16 +605,16 @@ SELECT t, ts + INTERVAL 1 DAY, ts - INTERVAL 1 DAY, ts + INTERVAL 23 HOURS, ts +
 
 -- zone: America/Los_Angeles
 SELECT t, unix_seconds(CAST(t AS TIMESTAMP)), unix_seconds(try_to_timestamp(t, 'y-M-d H:m:s')), date_format(t, 'HH:mm z zzzz VV O OOOO X XXXXX Z'), to_date(t),
-  unix_seconds(date_trunc('hour', t)), date_trunc('day', t), hour(t), window(t, '1 day') FROM VALUES
+  unix_seconds(date_trunc('hour', t)), date_trunc('day', t), hour(t), months_between(t, '2021-03-14 12:00:00'), window(t, '1 day') FROM VALUES
   ('2021-03-14 02:30:00'), ('2021-3-14 2:30:0'), ('2021-11-07 01:30:00'), ('2021-11-7 1:30:0'), ('2021-11-07T09:30:00Z'), ('1800-01-01 00:00:00'), ('200000-7-1 0:0:0') AS t(t)
---> string, bigint, bigint, string, date, bigint, timestamp, int, struct<start:timestamp,end:timestamp>
---> ["1800-01-01 00:00:00", "-5364634022", "-5364634022", "00:00 PST Pacific Standard Time America/Los_Angeles GMT-7:52:58 GMT-07:52:58 -0752 -07:52:58 -0752", "1800-01-01", "-5364634022", "1800-01-01 00:00:00", "0", "{1799-12-31 16:07:02, 1800-01-01 16:07:02}"]
---> ["200000-7-1 0:0:0", "6249238930800", "6249238930800", "00:00 PDT Pacific Daylight Time America/Los_Angeles GMT-7 GMT-07:00 -07 -07:00 -0700", "+200000-07-01", "6249238930800", "+200000-07-01 00:00:00", "0", "{+200000-06-30 17:00:00, +200000-07-01 17:00:00}"]
---> ["2021-03-14 02:30:00", "1615717800", "1615717800", "03:30 PDT Pacific Daylight Time America/Los_Angeles GMT-7 GMT-07:00 -07 -07:00 -0700", "2021-03-14", "1615716000", "2021-03-14 00:00:00", "3", "{2021-03-13 16:00:00, 2021-03-14 17:00:00}"]
---> ["2021-11-07 01:30:00", "1636273800", "1636273800", "01:30 PDT Pacific Daylight Time America/Los_Angeles GMT-7 GMT-07:00 -07 -07:00 -0700", "2021-11-07", "1636272000", "2021-11-07 00:00:00", "1", "{2021-11-06 17:00:00, 2021-11-07 16:00:00}"]
---> ["2021-11-07T09:30:00Z", "1636277400", null, "01:30 PST Pacific Standard Time America/Los_Angeles GMT-8 GMT-08:00 -08 -08:00 -0800", "2021-11-07", "1636275600", "2021-11-07 00:00:00", "1", "{2021-11-06 17:00:00, 2021-11-07 16:00:00}"]
---> ["2021-11-7 1:30:0", "1636273800", "1636273800", "01:30 PDT Pacific Daylight Time America/Los_Angeles GMT-7 GMT-07:00 -07 -07:00 -0700", "2021-11-07", "1636272000", "2021-11-07 00:00:00", "1", "{2021-11-06 17:00:00, 2021-11-07 16:00:00}"]
---> ["2021-3-14 2:30:0", "1615717800", "1615717800", "03:30 PDT Pacific Daylight Time America/Los_Angeles GMT-7 GMT-07:00 -07 -07:00 -0700", "2021-03-14", "1615716000", "2021-03-14 00:00:00", "3", "{2021-03-13 16:00:00, 2021-03-14 17:00:00}"]
+--> string, bigint, bigint, string, date, bigint, timestamp, int, double, struct<start:timestamp,end:timestamp>
+--> ["1800-01-01 00:00:00", "-5364634022", "-5364634022", "00:00 PST Pacific Standard Time America/Los_Angeles GMT-7:52:58 GMT-07:52:58 -0752 -07:52:58 -0752", "1800-01-01", "-5364634022", "1800-01-01 00:00:00", "0", "-2654.43413978", "{1799-12-31 16:07:02, 1800-01-01 16:07:02}"]
+--> ["200000-7-1 0:0:0", "6249238930800", "6249238930800", "00:00 PDT Pacific Daylight Time America/Los_Angeles GMT-7 GMT-07:00 -07 -07:00 -0700", "+200000-07-01", "6249238930800", "+200000-07-01 00:00:00", "0", "2375751.56586022", "{+200000-06-30 17:00:00, +200000-07-01 17:00:00}"]
+--> ["2021-03-14 02:30:00", "1615717800", "1615717800", "03:30 PDT Pacific Daylight Time America/Los_Angeles GMT-7 GMT-07:00 -07 -07:00 -0700", "2021-03-14", "1615716000", "2021-03-14 00:00:00", "3", "0.0", "{2021-03-13 16:00:00, 2021-03-14 17:00:00}"]
+--> ["2021-11-07 01:30:00", "1636273800", "1636273800", "01:30 PDT Pacific Daylight Time America/Los_Angeles GMT-7 GMT-07:00 -07 -07:00 -0700", "2021-11-07", "1636272000", "2021-11-07 00:00:00", "1", "7.76142473", "{2021-11-06 17:00:00, 2021-11-07 16:00:00}"]
+--> ["2021-11-07T09:30:00Z", "1636277400", null, "01:30 PST Pacific Standard Time America/Los_Angeles GMT-8 GMT-08:00 -08 -08:00 -0800", "2021-11-07", "1636275600", "2021-11-07 00:00:00", "1", "7.76276882", "{2021-11-06 17:00:00, 2021-11-07 16:00:00}"]
+--> ["2021-11-7 1:30:0", "1636273800", "1636273800", "01:30 PDT Pacific Daylight Time America/Los_Angeles GMT-7 GMT-07:00 -07 -07:00 -0700", "2021-11-07", "1636272000", "2021-11-07 00:00:00", "1", "7.76142473", "{2021-11-06 17:00:00, 2021-11-07 16:00:00}"]
+--> ["2021-3-14 2:30:0", "1615717800", "1615717800", "03:30 PDT Pacific Daylight Time America/Los_Angeles GMT-7 GMT-07:00 -07 -07:00 -0700", "2021-03-14", "1615716000", "2021-03-14 00:00:00", "3", "0.0", "{2021-03-13 16:00:00, 2021-03-14 17:00:00}"]
 
 SELECT make_time(1, 2, 3) IS NULL
 --> error UNSUPPORTED_TIME_TYPE
