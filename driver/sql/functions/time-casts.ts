@@ -35,9 +35,12 @@ export function timeCast(from: DataType, to: DataType, options: CastOptions): Ca
     return to.kind === "interval" ? (text) => intervalFromText(text, to, options) : undefined;
   }
   if (to.kind === "string") {
-    if (from.kind === "timestamp") return (x) => clockText(clockAt(x.sql, options.timeZone));
-    if (isDateOrTimestamp(from)) return (x) => clockText(x.sql);
-    if (from.kind === "interval") return (x) => (fromFields ? fieldsText(x, fromFields) : calendarText(x));
+    // To DuckDB, a field of a struct that is always null has no type.
+    const typed = (x: Operand): Operand => ({ ...x, sql: sql`CAST(${x} AS ${typeSql(from)})` });
+    if (from.kind === "timestamp") return (x) => clockText(clockAt(typed(x).sql, options.timeZone));
+    if (isDateOrTimestamp(from)) return (x) => clockText(typed(x).sql);
+    if (from.kind === "interval")
+      return (x) => (fromFields ? fieldsText(typed(x), fromFields) : calendarText(typed(x)));
   }
   if (toFields && types.isNumeric(from)) {
     return (x) => {

@@ -230,6 +230,11 @@ SELECT t, try_cast(t AS DATE), try_cast(t AS TIMESTAMP), try_cast(t AS TIMESTAMP
 --> ["２０２０", null, null, null]
 --> [null, null, null, null]
 
+SELECT CAST(NULL AS STRUCT<d: DATE, ts: TIMESTAMP, wait: INTERVAL DAY TO SECOND>), CAST(array('2020', NULL) AS ARRAY<DATE>),
+  CAST(map('a', INTERVAL 1 HOUR) AS MAP<STRING, INTERVAL DAY TO MINUTE>), named_struct('d', DATE '-0001-01-01', 'age', INTERVAL 1 YEAR)
+--> struct<d:date,ts:timestamp,wait:interval day to second>, array<date>, map<string,interval day to minute>, struct<d:date,age:interval year>
+--> [null, "[2020-01-01, null]", "{a -> INTERVAL '0 01:00' DAY TO MINUTE}", "{-0001-01-01, INTERVAL '1' YEAR}"]
+
 SELECT CAST(name AS DATE) FROM staff
 --> error CAST_INVALID_INPUT
 
