@@ -2,6 +2,9 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import ts from "typescript";
 import { expect, test } from "vitest";
+import { FUNCTIONS } from "../driver/sql/functions/registry.js";
+import { sqlNameOf } from "../driver/sql/functions/sql-names.js";
+import { functionReference, REFERENCE_PAGE } from "../scripts/function-reference.js";
 
 const PAGES = [
   "README.md",
@@ -52,4 +55,11 @@ test("every link leads to a file, and to a heading in it", () => {
       .map(([link]) => `${page}: ${link}`),
   );
   expect(broken).toEqual([]);
+});
+
+test("the function reference is what `npm run reference` writes, and has every function", () => {
+  expect(read(REFERENCE_PAGE)).toBe(functionReference());
+  expect(Object.keys(FUNCTIONS).filter((key) => !read(REFERENCE_PAGE).includes(`**\`${sqlNameOf(key)}\`**`))).toEqual(
+    [],
+  );
 });

@@ -2,7 +2,7 @@ import { type DataType, isNumeric, isTimestamp, sameType, typeSql } from "../../
 import { isNanoseconds, portableType } from "../../function/protocol/parquet-types.js";
 import { identifier, joinSql, sql, type Sql, stringLiteral } from "../../function/protocol/sql-text.js";
 import { isMoment, sparkType } from "../sql/coercion.js";
-import { castSql } from "../sql/functions/cast.js";
+import { castSql } from "../sql/functions/casts/cast.js";
 import { eachEntry, eachItem, fieldsOf, type Operand, unlessNull } from "../sql/functions/operand.js";
 
 // Between the type that a file has and the type that a DataFrame has, in either direction. A cast in a query may round,

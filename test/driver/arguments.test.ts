@@ -42,7 +42,15 @@ const refusalOf = (call: () => unknown) => failureOf((async () => call())());
 
 test("every public call notices its last argument", async () => {
   const objects = surface();
-  const usable = { "F.stack": 1, "rdd.union": objects.rdd, "frame.agg": F.sum("a"), "grouped.agg": F.sum("a") };
+  const usable = {
+    "F.stack": 1,
+    "frame.summary": "count",
+    "rdd.union": objects.rdd,
+    "frame.agg": F.sum("a"),
+    "grouped.agg": F.sum("a"),
+  };
+  // `transform` hands its other arguments to the function, which here selects them.
+  const first = { "frame.hint": "repartition", "frame.transform": (df, ...names) => df.select(...names) };
   const ignoring: string[] = [];
   let calls = 0;
   for (const [owner, object] of Object.entries(objects)) {
@@ -50,7 +58,7 @@ test("every public call notices its last argument", async () => {
       const name = `${owner}.${method}`;
       // A clean-up is never refused, and taskContext() travels to tasks as it is.
       if (name === "context.stop" || name === "flashover.taskContext") continue;
-      const args = [...new Array(7).fill(usable[name] ?? "a"), Symbol("surplus")];
+      const args = [first[name] ?? usable[name] ?? "a", ...new Array(6).fill(usable[name] ?? "a"), Symbol("surplus")];
       const error = await refusalOf(() => object[method](...args)).catch(() => undefined);
       if (!(error instanceof flashover.FlashoverError && error.message.includes("surplus"))) ignoring.push(name);
       calls++;
@@ -145,7 +153,7 @@ describe("as a callback", () => {
     expect(await valuesOf(Array.from(names, F.round))).toEqual([1, 3]);
     expect(await valuesOf(Array.from(names, (name) => F.round(name, 1)))).toEqual([1.3, 2.5]);
     expect(await valuesOf([Reflect.apply(F.round, F, ["a", 1])])).toEqual([1.3]);
-    expect(() => Array.from(names, (name) => Reflect.apply(F.ceil, F, [name, 1]))).toThrow("at most 1 argument");
+    expect(() => Array.from(names, (name) => Reflect.apply(F.sqrt, F, [name, 1]))).toThrow("at most 1 argument");
   });
 
   test("an accumulator adds only the item, and refuses a second value in a task too", async () => {

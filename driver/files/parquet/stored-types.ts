@@ -13,7 +13,7 @@ import { isNanoseconds } from "../../../function/protocol/parquet-types.js";
 import { identifier, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { sparkType } from "../../sql/coercion.js";
 import type { Operand } from "../../sql/functions/operand.js";
-import { utcInstant } from "../../sql/functions/time-zones.js";
+import { utcInstant } from "../../sql/functions/time/time-zones.js";
 import { parseDuckDbType } from "../../sql/parse-type.js";
 import { canCast, type Complaint, convertColumn, exactCast, failUnless } from "../convert-column.js";
 

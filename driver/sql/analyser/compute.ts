@@ -1,5 +1,5 @@
 import { isNumeric } from "../../../function/protocol/data-type.js";
-import { isRowPlace, placeWindow } from "../functions/row-place.js";
+import { isRowPlace, placeWindow } from "../functions/numbers/row-place.js";
 import { invalidQuery } from "../refusals.js";
 import {
   isVolatile,

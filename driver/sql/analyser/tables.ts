@@ -2,7 +2,7 @@ import * as types from "../../../function/protocol/data-type.js";
 import { sql } from "../../../function/protocol/sql-text.js";
 import { commonType, unify } from "../coercion.js";
 import type { Expr } from "../expr.js";
-import { ROW_PLACE } from "../functions/row-place.js";
+import { ROW_PLACE } from "../functions/numbers/row-place.js";
 import { labelOf } from "../label.js";
 import { atPlace, invalidAt } from "../place.js";
 import type { PlanOf } from "../plan.js";

@@ -1,6 +1,6 @@
 import { ASCENDING, type Expr, type ExprOf, type Frame, nodesIn } from "../expr.js";
 import { call, functionNamed, typedCall } from "../functions/registry.js";
-import { windowOf } from "../functions/time-windows.js";
+import { windowOf } from "../functions/time/time-windows.js";
 import { parseExpression } from "../parser/statements.js";
 import { atPlace } from "../place.js";
 import type { PlanOf } from "../plan.js";

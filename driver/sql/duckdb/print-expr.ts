@@ -2,7 +2,7 @@ import { type DataType, STRING, typeSql } from "../../../function/protocol/data-
 import { identifier, joinSql, sql, type Sql, stringLiteral, trustedSql } from "../../../function/protocol/sql-text.js";
 import type { Constant } from "../constant.js";
 import type { Direction, Frame } from "../expr.js";
-import { castSql } from "../functions/cast.js";
+import { castSql } from "../functions/casts/cast.js";
 import type { Call, SqlFunction } from "../functions/define.js";
 import { once, type Operand } from "../functions/operand.js";
 import { functionNamed, typedCall } from "../functions/registry.js";

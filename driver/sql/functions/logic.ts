@@ -14,7 +14,7 @@ import {
 } from "./define.js";
 import { once, type Operand, unlessNull } from "./operand.js";
 import { asCondition } from "./operators.js";
-import { ORDERED, sortKey } from "./ordering.js";
+import { ORDERED, sortKey } from "./collections/ordering.js";
 import { ANY, asValue, atLeastOne, BOOLEAN, DOUBLE, NUMBER, type Parameter, rest } from "./parameters.js";
 import { call } from "./registry.js";
 

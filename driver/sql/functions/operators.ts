@@ -7,7 +7,7 @@ import { invalidQuery } from "../refusals.js";
 import { castTo, type TypedExpr } from "../typed-expr.js";
 import { A_BOOLEAN, result, scalar, type SqlFunction } from "./define.js";
 import { eachItem, fieldsOf, once, type Operand } from "./operand.js";
-import { holdsMap, sortKey } from "./ordering.js";
+import { holdsMap, sortKey } from "./collections/ordering.js";
 import { ANY, asValue, BOOLEAN, rest, text } from "./parameters.js";
 
 // What the methods of a Column call, apart from arithmetic.

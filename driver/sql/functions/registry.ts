@@ -1,50 +1,51 @@
 import { typeName } from "../../../function/protocol/data-type.js";
 import { invalidQuery } from "../refusals.js";
 import { typed, type TypedExpr } from "../typed-expr.js";
-import { AGGREGATES } from "./aggregates.js";
-import { ARITHMETIC } from "./arithmetic.js";
-import { ARRAY_SETS } from "./array-sets.js";
-import { ARRAYS } from "./arrays.js";
-import { BITWISE, BITWISE_OPERATORS } from "./bitwise.js";
-import { CONVERSIONS } from "./conversions.js";
-import { BITMAPS } from "./bitmaps.js";
-import { CSV_FUNCTIONS } from "./csv.js";
-import { DATE_PARTS } from "./date-parts.js";
-import { DATE_TEXTS } from "./date-texts.js";
-import { DATES } from "./dates.js";
+import { AGGREGATES } from "./aggregates/aggregates.js";
+import { BITMAPS } from "./aggregates/bitmaps.js";
+import { PERCENTILES } from "./aggregates/percentiles.js";
+import { STATISTICS } from "./aggregates/statistics.js";
+import { TOTALS } from "./aggregates/totals.js";
+import { RANKINGS } from "./aggregates/windows.js";
+import { CONVERSIONS } from "./casts/conversions.js";
+import { ARRAY_SETS } from "./collections/array-sets.js";
+import { ARRAYS } from "./collections/arrays.js";
+import { GENERATORS } from "./collections/generators.js";
+import { LAMBDAS } from "./collections/lambdas.js";
+import { SEQUENCES } from "./collections/sequences.js";
+import { STRUCTURES } from "./collections/structures.js";
 import type { SqlFunction } from "./define.js";
-import { GENERATORS } from "./generators.js";
-import { HASHES } from "./hashes.js";
 import { INTERNAL } from "./internal.js";
-import { INTERVALS } from "./intervals.js";
-import { JSON_FUNCTIONS } from "./json.js";
-import { LAMBDAS } from "./lambdas.js";
 import { LOGIC } from "./logic.js";
-import { NAMED_ARITHMETIC } from "./named-arithmetic.js";
-import { NUMBERS } from "./numbers.js";
+import { ARITHMETIC } from "./numbers/arithmetic.js";
+import { BITWISE, BITWISE_OPERATORS } from "./numbers/bitwise.js";
+import { HASHES } from "./numbers/hashes.js";
+import { NAMED_ARITHMETIC } from "./numbers/named-arithmetic.js";
+import { NUMBERS } from "./numbers/numbers.js";
+import { RADIXES } from "./numbers/radixes.js";
+import { RANDOM } from "./numbers/random.js";
+import { ROUNDING } from "./numbers/rounding.js";
 import { OPERATORS } from "./operators.js";
 import type { Parameter } from "./parameters.js";
-import { RADIXES } from "./radixes.js";
-import { RANDOM } from "./random.js";
-import { ROUNDING } from "./rounding.js";
+import { CSV_FUNCTIONS } from "./records/csv.js";
+import { JSON_FUNCTIONS } from "./records/json.js";
+import { VARIANTS } from "./records/variants.js";
 import { SESSION } from "./session.js";
-import { PERCENTILES } from "./percentiles.js";
-import { SEQUENCES } from "./sequences.js";
-import { STATISTICS } from "./statistics.js";
-import { TEXTS } from "./strings.js";
-import { STRUCTURES } from "./structures.js";
-import { TIME_WINDOWS } from "./time-windows.js";
-import { TIMESTAMPS } from "./timestamps.js";
-import { TOTALS } from "./totals.js";
-import { RANKINGS } from "./windows.js";
-import { PATTERNS } from "./patterns.js";
-import { SUBSTRINGS } from "./substrings.js";
-import { TEXT_FORMATS } from "./text-formats.js";
-import { ENCODINGS } from "./encodings.js";
-import { URLS } from "./urls.js";
-import { VARIANTS } from "./variants.js";
+import { ENCODINGS } from "./text/encodings.js";
+import { PATTERNS } from "./text/patterns.js";
+import { TEXTS } from "./text/strings.js";
+import { SUBSTRINGS } from "./text/substrings.js";
+import { TEXT_FORMATS } from "./text/text-formats.js";
+import { URLS } from "./text/urls.js";
+import { DATE_PARTS } from "./time/date-parts.js";
+import { DATE_TEXTS } from "./time/date-texts.js";
+import { DATES } from "./time/dates.js";
+import { INTERVALS } from "./time/intervals.js";
+import { TIME_WINDOWS } from "./time/time-windows.js";
+import { TIMESTAMPS } from "./time/timestamps.js";
 
-// Every function has one entry here, which gives Spark's meaning and DuckDB's form. Names and scopes are the
+// Every function has one entry, in its family's folder, which gives Spark's meaning and DuckDB's form.
+// Names and scopes are the
 // analyser's business, and whole queries the printer's.
 
 /** What the package exports under `F`, by Spark's name in camelCase. */

@@ -2,7 +2,7 @@ import * as types from "../../../function/protocol/data-type.js";
 import type { DataType } from "../../../function/protocol/data-type.js";
 import type { Constant } from "../constant.js";
 import { type Expr, type ExprOf, frozen } from "../expr.js";
-import { isMomentText } from "../functions/time-casts.js";
+import { isMomentText } from "../functions/casts/time-casts.js";
 import { parseType } from "../parse-type.js";
 import { atPlace, invalidAt, type Place } from "../place.js";
 import { readInterval, skipIntervalFields } from "./intervals.js";

@@ -5,11 +5,11 @@ import { declareFunctions, readArguments, type UdfBody } from "../../protocol/sq
 import { type Bindings, loadBindings } from "../../protocol/sql-values/load-bindings.js";
 import { writeVector } from "../../protocol/sql-values/write-vector.js";
 import { COLLECTION_KERNELS } from "./collections.js";
-import { DATE_KERNELS } from "./dates.js";
-import { JSON_KERNELS } from "./json.js";
+import { DATE_KERNELS } from "./time/dates.js";
+import { JSON_KERNELS } from "./records/json.js";
 import type { Kernel } from "./kernel.js";
-import { NUMBER_KERNELS } from "./numbers.js";
-import { STRING_KERNELS } from "./strings.js";
+import { NUMBER_KERNELS } from "./numbers/numbers.js";
+import { STRING_KERNELS } from "./text/strings.js";
 
 // Kernels are the built-in functions that run in JavaScript, a vector at a time. The registry in driver/sql/functions/
 // calls them by name from its SQL. Every database has them, the driver's too, so that it can fold their constants.

@@ -1,6 +1,6 @@
 import { TASK_POSITION } from "../../../../function/protocol/sql-relations.js";
 import { sql } from "../../../../function/protocol/sql-text.js";
-import { PLACE_FRAME_ROWS, ROW_BITS } from "../../functions/row-place.js";
+import { PLACE_FRAME_ROWS, ROW_BITS } from "../../functions/numbers/row-place.js";
 import { AGGREGATE_FUNCTIONS } from "../function-kinds.js";
 import {
   argumentsOf,

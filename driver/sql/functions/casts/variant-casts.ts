@@ -1,0 +1,65 @@
+import * as types from "../../../../function/protocol/data-type.js";
+import type { DataType } from "../../../../function/protocol/data-type.js";
+import { sql, type Sql, stringLiteral } from "../../../../function/protocol/sql-text.js";
+import { markOf } from "../../../../function/protocol/text-values/variant-text.js";
+import { convertColumn } from "../../../files/convert-column.js";
+import { type CastOptions, castSql } from "./cast.js";
+import { kernel, once, type Operand } from "../operand.js";
+import { withShapedJson } from "../records/read-records.js";
+import { clockAt } from "../time/time-zones.js";
+import { inQuotes, jsonString, writeJson } from "../records/write-records.js";
+
+/** The value at a path, as a type. The kernel gives text for each leaf, and the cast of text does the rest. */
+export function fromVariant(variant: Operand, path: Sql, to: DataType, options: CastOptions): Sql {
+  const orNull = options.how === "tryCast";
+  const found = kernel("variantGet", variant, path, stringLiteral(JSON.stringify({ type: to, orNull })));
+  const readLeaf = (text: Operand, type: DataType): Sql => {
+    if (type.kind === "variant") return asVariant(text.sql);
+    if (type.kind === "binary") return sql`from_base64(${text})`;
+    return castSql(text, type, { ...options, how: orNull ? "tryCast" : "cast" });
+  };
+  if (!types.isNested(to)) return readLeaf({ sql: found, type: types.STRING, isVolatile: true }, to);
+  const shape = types.mapLeaves(to, () => types.STRING);
+  return withShapedJson(found, shape, (texts) => convertColumn(texts, to, "", readLeaf));
+}
+
+/** Spells a value as variant-text.ts says. */
+export function toVariant(value: Operand, timeZone: string): Sql {
+  const leaf = (part: Operand): Sql => storedLeaf(part, timeZone);
+  const text = once([value], ([x]) => writeJson(x, { leaf, key: (key) => key.sql, omitsNullFields: false }));
+  return asVariant(types.isNested(value.type) || value.type.kind === "decimal" ? kernel("tidyVariant", text) : text);
+}
+
+export const asVariant = (stored: Sql): Sql => sql`CAST(${stored} AS ${types.typeSql(types.VARIANT)})`;
+
+function storedLeaf(value: Operand, timeZone: string): Sql {
+  const { type } = value;
+  const text = type.kind === "variant" ? value.sql : castSql(value, types.STRING, { how: "cast", timeZone });
+  const marked = (json: Sql, kind: string = type.kind): Sql => sql`(${json} || ${stringLiteral(markOf(kind))})`;
+  switch (type.kind) {
+    case "variant":
+      return sql`CAST(${value} AS VARCHAR)`;
+    case "boolean":
+    case "integer":
+      return text;
+    case "decimal":
+      return type.scale > 0 ? text : sql`(${text} || if(TRY_CAST(${value} AS BIGINT) IS NULL, '', '.0'))`;
+    case "float": {
+      const finite = type.bits === 32 ? marked(text, "float") : sql`regexp_replace(${text}, '^[^E]*$', '\\0E0')`;
+      const other = marked(inQuotes(text), type.bits === 32 ? "float" : "double");
+      return sql`(CASE WHEN isfinite(${value}) THEN ${finite} ELSE ${other} END)`;
+    }
+    case "binary":
+      return marked(inQuotes(sql`to_base64(${value})`));
+    case "date":
+    case "timestamp_ntz":
+      return marked(inQuotes(text));
+    case "timestamp": {
+      const minutes = sql`((epoch_us(${clockAt(value.sql, timeZone)}) - epoch_us(${value})) // 60000000)`;
+      const offset = sql`if(${minutes} < 0, '-', '+') || printf('%02d:%02d', abs(${minutes}) // 60, abs(${minutes}) % 60)`;
+      return marked(inQuotes(sql`${text} || ${offset}`));
+    }
+    default:
+      return jsonString(text);
+  }
+}

@@ -1,0 +1,93 @@
+import { arrayOf, BOOLEAN, INT, STRING } from "../../../protocol/data-type.js";
+import { withBackslashEscapes } from "../../../protocol/text-patterns/like-pattern.js";
+import { type JavaRegex, parseReplacement, translateRegex } from "../../../protocol/text-patterns/translate-regex.js";
+import { defineKernel } from "../kernel.js";
+import { remember } from "../remember.js";
+
+interface Compiled extends JavaRegex {
+  readonly regExp: RegExp;
+  /** The parts of a replacement, with JavaScript's numbers for its groups. */
+  readonly replacementParts: (replacement: string) => readonly (string | number)[];
+}
+
+const compile = remember((pattern): Compiled => {
+  const regex = translateRegex(pattern);
+  const replacementParts = remember((replacement) =>
+    parseReplacement(replacement, regex).map((part) => (typeof part === "number" ? regex.jsGroup(part) : part)),
+  );
+  return { ...regex, regExp: new RegExp(regex.js, "gv"), replacementParts };
+});
+
+function firstMatch(text: string, { regExp }: Compiled, from = 0): RegExpExecArray | null {
+  regExp.lastIndex = from;
+  return regExp.exec(text);
+}
+
+/** Unlike Java, this never matches between the two halves of a character such as an emoji. */
+function allMatches(text: string, regex: Compiled): RegExpExecArray[] {
+  regex.jsGroup(0);
+  const isInsideCharacter = (at: number): boolean => (text.charCodeAt(at) & 0xfc00) === 0xdc00;
+  const matches: RegExpExecArray[] = [];
+  for (let match = firstMatch(text, regex); match;) {
+    if (!isInsideCharacter(match.index)) matches.push(match);
+    const next = match.index + Math.max(1, match[0].length);
+    match = firstMatch(text, regex, isInsideCharacter(next) ? next + 1 : next);
+  }
+  return matches;
+}
+
+/** A group of the first match. A group that took no part in it is empty. */
+export function extractGroup(text: string, pattern: string, group: number): string | null {
+  const regex = compile(pattern);
+  const match = firstMatch(text, regex);
+  return match && (match[regex.jsGroup(group)] ?? "");
+}
+
+/** `position` counts from 1, and in UTF-16 units, as Spark does here. */
+function replace(whole: string, pattern: string, replacement: string, from: number | bigint): string {
+  const position = Number(from);
+  if (position > 1 && position > whole.length) return whole;
+  const start = position - ((whole.codePointAt(position - 2) ?? 0) > 0xffff ? 0 : 1);
+  const [text, regex] = [whole.slice(start), compile(pattern)];
+  let result = whole.slice(0, start);
+  let end = 0;
+  for (const match of allMatches(text, regex)) {
+    result += text.slice(end, match.index);
+    for (const part of regex.replacementParts(replacement))
+      result += typeof part === "number" ? (match[part] ?? "") : part;
+    end = match.index + match[0].length;
+  }
+  return result + text.slice(end);
+}
+
+function split(text: string, pattern: string, limit: number): string[] {
+  const pieces: string[] = [];
+  let end = 0;
+  for (const { index, 0: matched } of allMatches(text, compile(pattern))) {
+    if (pieces.length + 1 === limit || (pattern === "" && index === text.length)) break;
+    if (index === 0 && matched === "") continue;
+    pieces.push(text.slice(end, index));
+    end = index + matched.length;
+  }
+  pieces.push(text.slice(end));
+  return pieces;
+}
+
+export const PATTERN_KERNELS = {
+  likePattern: defineKernel(STRING, withBackslashEscapes),
+  regexFinds: defineKernel(BOOLEAN, (text: string, pattern: string) => firstMatch(text, compile(pattern)) !== null),
+  regexPosition: defineKernel(
+    INT,
+    (text: string, pattern: string) => (firstMatch(text, compile(pattern))?.index ?? -1) + 1,
+  ),
+  regexExtract: defineKernel(
+    STRING,
+    (text: string, pattern: string, group: number) => extractGroup(text, pattern, group) ?? "",
+  ),
+  regexExtractAll: defineKernel(arrayOf(STRING), (text: string, pattern: string, group: number) => {
+    const regex = compile(pattern);
+    return allMatches(text, regex).map((match) => match[regex.jsGroup(group)] ?? "");
+  }),
+  regexReplace: defineKernel(STRING, replace),
+  regexSplit: defineKernel(arrayOf(STRING), split),
+};

@@ -1,0 +1,30 @@
+import { readZone, unknownZone } from "../../../protocol/calendar.js";
+import { BIGINT, INT, type IntervalField, STRING } from "../../../protocol/data-type.js";
+import { readFields, readUnits, spellParts } from "../../../protocol/interval-text.js";
+import { readDate, readTimestamp } from "../../../protocol/time-text.js";
+import { defineKernel } from "../kernel.js";
+import { readPattern } from "./read-pattern.js";
+import { writePattern } from "./write-pattern.js";
+
+// Each reader gives null for text that it does not take. Days and microseconds are counted from 1970.
+
+export const DATE_KERNELS = {
+  readDate: defineKernel(INT, readDate),
+  readTimestamp: defineKernel(BIGINT, readTimestamp),
+  readPattern: defineKernel(BIGINT, readPattern),
+  writePattern: defineKernel(STRING, writePattern),
+  readIntervalFields: defineKernel(BIGINT, (text: string, first: IntervalField, last: IntervalField) =>
+    readFields(text, [first, last]),
+  ),
+  readIntervalUnits: defineKernel(STRING, (text: string) => {
+    const parts = readUnits(text);
+    return parts && spellParts(parts);
+  }),
+  zoneName: defineKernel(STRING, (text: string) => readZone(text)?.name ?? fail(unknownZone(text))),
+  /** Unlike DuckDB's `error()`, this lets the expression around it be folded, or be inside TRY. */
+  fail: defineKernel(INT, fail),
+};
+
+function fail(message: string): never {
+  throw new Error(message);
+}

@@ -1,0 +1,4 @@
+import { writeFileSync } from "node:fs";
+import { functionReference, REFERENCE_PAGE } from "./function-reference.js";
+
+writeFileSync(REFERENCE_PAGE, functionReference());
