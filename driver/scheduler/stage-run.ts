@@ -28,6 +28,8 @@ export class StageRun<K extends WorkKind> {
   readonly #winners: { readonly path: readonly number[]; readonly result: TaskResult<K> }[] = [];
   #plan: TaskOrder["plan"] = "";
   #classes: Location | undefined;
+  /** Small results come back in replies, and leave nothing to remove. */
+  #hasWritten = false;
 
   constructor(id: number, spec: StageSpec<K>, scratch: Scratch, store: ObjectStore, needsLease: boolean) {
     this.id = id;
@@ -72,6 +74,7 @@ export class StageRun<K extends WorkKind> {
       deltas: reply.deltas,
     };
     this.#winners.push({ path: task.path, result });
+    this.#hasWritten ||= reply.report.metrics.store.puts > 0;
     this.hotKeys.add(reply.report.metrics);
     this.spec.onOutput?.(output);
   }
@@ -93,9 +96,12 @@ export class StageRun<K extends WorkKind> {
   result(): StageResult<K> {
     const tasks = this.#winners.sort((a, b) => comparePaths(a.path, b.path)).map(({ result }) => result);
     // Bound, not a closure: whoever keeps `release` must not keep the stage's inputs and outputs alive.
-    return { stageId: this.id, tasks, release: this.#scratch.discard.bind(this.#scratch, this.#folder) };
+    const discard = this.#scratch.discard.bind(this.#scratch, this.#folder);
+    return { stageId: this.id, tasks, release: this.#hasWritten || this.#lease ? discard : doNothing };
   }
 }
+
+function doNothing(): void {}
 
 function comparePaths(a: readonly number[], b: readonly number[]): number {
   const level = a.findIndex((step, index) => step !== b[index]);

@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import { FlashoverError } from "../../../function/protocol/errors.js";
 import type { Job } from "../../engine.js";
 import { once } from "../../once.js";
-import type { Settings } from "../../settings.js";
 import type { Execution } from "./execution.js";
 import { explain, type Operator } from "./explain.js";
 import type { Fragment } from "./stages/fragment.js";
@@ -29,31 +29,45 @@ export async function showPlan(job: Job, plan: Distributed, tasks: number, runni
   return keep(show(job, plan, [(await running).stageId], tasks));
 }
 
+/** How many small queries of one shape are optimised just so that their plans can be shown. */
+const SHOWN_OF_A_SHAPE = 3;
+
 /**
- * The same for a query that runs as it was printed. `optimise` is called only if somebody may look at the plan, and the
- * task does not wait for it.
+ * The same for queries that run as they were printed. Optimising one takes longer than running it, so that is done beside
+ * its task, only if somebody may look, and only for the first few turns of a loop. The rest show their operators as written.
  */
-export async function showSmallPlan(
-  job: Job,
-  { ui, history }: Settings,
-  optimise: () => Promise<Distributed>,
-  running: RunningStage,
-): Promise<FinalPlan> {
-  const optimised = once(optimise);
-  const showWhenOptimised = async (): Promise<Distributed> => {
-    await setImmediate(); // The request leaves first.
-    const plan = await optimised();
-    show(job, plan, [], 1);
-    return plan;
-  };
-  const [shown] = await Promise.allSettled([ui || history ? showWhenOptimised() : undefined, running]);
-  const { stageId } = await running.catch(async (error: unknown) => {
-    // If the optimiser refuses the query too, then the fault is in the query and not in the data.
-    if (error instanceof FlashoverError && error.code === "QUERY_FAILED") await optimised();
-    throw error;
-  });
-  if (shown.status === "fulfilled" && shown.value) return keep(show(job, shown.value, [stageId], 1));
-  return describeLater(optimised, stageId);
+export class SmallPlans {
+  readonly #timesShown = new LRUCache<string, number>({ max: 1000 });
+
+  async show(
+    job: Job,
+    printed: Distributed,
+    optimise: () => Promise<Distributed>,
+    running: RunningStage,
+  ): Promise<FinalPlan> {
+    const optimised = once(optimise);
+    const { ui, history } = printed.execution.settings;
+    const showWhenReady = async (): Promise<Distributed> => {
+      await setImmediate(); // The request leaves first.
+      const plan = this.#isFamiliar(printed) ? printed : await optimised();
+      show(job, plan, [], 1);
+      return plan;
+    };
+    const [shown] = await Promise.allSettled([ui || history ? showWhenReady() : undefined, running]);
+    const { stageId } = await running.catch(async (error: unknown) => {
+      // If the optimiser refuses the query too, then the fault is in the query and not in the data.
+      if (error instanceof FlashoverError && error.code === "QUERY_FAILED") await optimised();
+      throw error;
+    });
+    if (shown.status === "fulfilled" && shown.value) show(job, shown.value, [stageId], 1);
+    return describeLater(optimised, stageId);
+  }
+
+  #isFamiliar(printed: Distributed): boolean {
+    const shape = finalText(printed, [], 1);
+    this.#timesShown.set(shape, (this.#timesShown.get(shape) ?? 0) + 1);
+    return this.#timesShown.get(shape)! > SHOWN_OF_A_SHAPE;
+  }
 }
 
 function show(job: Job, plan: Distributed, stageIds: readonly number[], tasks: number): string {

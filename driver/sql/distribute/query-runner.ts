@@ -10,7 +10,7 @@ import type { StoredPartitions } from "../../stored-partitions.js";
 import { compileQuery, type CompiledQuery } from "../duckdb/compile-query.js";
 import { Execution, type Services } from "./execution.js";
 import { explain } from "./explain.js";
-import { type Distributed, type FinalPlan, resultOperator, showPlan, showSmallPlan } from "./job-plan.js";
+import { type Distributed, type FinalPlan, resultOperator, showPlan, SmallPlans } from "./job-plan.js";
 import { LastStage } from "./last-stage.js";
 import { prepareQuery, type PreparedQuery } from "../duckdb/prepare-query.js";
 import { asSmallQuery } from "./small-query.js";
@@ -38,6 +38,7 @@ const SHOW_PLAN_AFTER_MS = 500;
 export class QueryRunner {
   readonly #services: Services;
   readonly #onJob: (query: Query, jobId: number) => void;
+  readonly #smallPlans = new SmallPlans();
   readonly #finalPlans = new WeakMap<Query, FinalPlan>();
 
   private constructor(engine: Engine, optimiser: Optimiser, onJob: (query: Query, jobId: number) => void) {
@@ -156,11 +157,9 @@ export class QueryRunner {
     if (!small) return this.#runUpToLastStage(prepared, job);
     const stages = new JobStages(this.#services.engine, job, small);
     const execution = new Execution(this.#services, small, stages, job);
-    return new LastStage(execution, stages, await execution.start(), async (running) => {
-      this.#finalPlans.set(
-        query,
-        await showSmallPlan(job, execution.settings, this.#estimateSmall.bind(this, prepared), running),
-      );
+    return new LastStage(execution, stages, await execution.start(), async (running, last) => {
+      const optimise = this.#estimateSmall.bind(this, prepared);
+      this.#finalPlans.set(query, await this.#smallPlans.show(job, last, optimise, running));
     });
   }
 

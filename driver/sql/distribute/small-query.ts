@@ -66,7 +66,7 @@ export async function asSmallQuery(prepared: PreparedQuery, services: Services):
   const columns = query.fields.map((field) => newColumn(field.name, typicalWidthBytes(field)));
   const scans = [...reads.values()].map(({ scan }) => scan);
   const table = {
-    plan: { kind: "printed", scans, print, outline: outlineOf(root.plan), columns },
+    plan: { kind: "printed", scans, print, outline: outlineOf(prepared), columns },
     outputs: columns,
   } as const;
   return { table, fields: query.fields, udfs: [], hasWholeSection: false, collations: [], isSmall: true };
@@ -100,7 +100,12 @@ function scansIn(plan: TypedPlan, ctes = new Set<TypedPlan>()): TypedPlan[] {
   return plan.kind === "scan" ? [plan] : inputsOf(plan).flatMap((input) => scansIn(input, ctes));
 }
 
-/** A stage is named along the first input of each operator. */
-function outlineOf(plan: TypedPlan): Operator {
-  return { name: OPERATOR_NAMES[plan.kind]!, detail: "", inputs: inputsOf(plan).slice(0, 1).map(outlineOf) };
+/** The operators as they were written. One that is read twice is one object. */
+function outlineOf({ nodes }: PreparedQuery): Operator {
+  const operators = new Map<TypedPlan, Operator>();
+  for (const node of nodes) {
+    const inputs = inputsOf(node).map((input) => operators.get(input)!);
+    operators.set(node, { name: OPERATOR_NAMES[node.kind]!, detail: "", inputs });
+  }
+  return operators.get(nodes.at(-1)!)!;
 }

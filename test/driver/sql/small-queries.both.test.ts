@@ -87,6 +87,18 @@ test("the UI has its plan", async () => {
   expect(job.plan.text).toBe(plan);
 });
 
+test("in a loop, the UI has the operators as written from the fourth turn, and explain() still has the plan", async () => {
+  const sc = await startContext({ ui: { port: 0 } });
+  const [rows, optimiser] = [sc.createDataFrame(ROWS), watchOptimiser()];
+  const frames = [0, 1, 2, 3, 4].map((k) => rows.filter(col("k").eq(k)).select("id"));
+  for (const frame of frames) await frame.collect();
+  expect(optimiser).toHaveBeenCalledTimes(3);
+  const [{ id }] = await (await fetch(new URL("/api/runs", sc.uiUrl))).json();
+  const job = await (await fetch(new URL(`/api/runs/${id}/jobs/4`, sc.uiUrl))).json();
+  expect(job.plan.text).toBe("== Final plan ==\nResult id [stage 4: 1 task]\n└─ Filter\n   └─ Scan");
+  expect(await frames[4].explainString()).toContain("Filter k = 4");
+});
+
 test("it reads only the columns that it needs", async () => {
   const bytesOf = async (df: DataFrame) => (await df.collect()) && total(lastTasks(context()), "inputBytes");
   const df = context().read.parquet(`${folder}/whole`);
