@@ -6,6 +6,7 @@ import { countDigits, shortestText } from "../../function/protocol/sql-values/de
 import { DOUBLE_DIGITS } from "../../function/protocol/text-values/parse-number.js";
 import type { Constant } from "./constant.js";
 import { listNames } from "./nearest-names.js";
+import { typeInErrors } from "./parse-type.js";
 import { invalidQuery } from "./refusals.js";
 import { type CastKind, castTo, constant, newSlot, readSlot, type TypedExpr } from "./typed-expr.js";
 
@@ -115,7 +116,7 @@ export function sharedType(exprs: readonly TypedExpr[], what: string): DataType 
   return textLast.reduce((a, b) => {
     const common = commonType(a, b);
     if (common) return common;
-    throw invalidQuery(`${what} cannot mix ${types.typeName(a)} with ${types.typeName(b)}. Cast one of them.`);
+    throw invalidQuery(`${what} cannot mix ${typeInErrors(a)} with ${typeInErrors(b)}. Cast one of them.`);
   }, types.NULL);
 }
 
@@ -226,7 +227,7 @@ export function castStandIn(expr: TypedExpr, to: DataType): TypedExpr {
 /** Refuses a cast that no value could pass. */
 export function checkedCast(expr: TypedExpr, to: DataType, how: CastKind): TypedExpr {
   if (canCast(expr.type, to, how)) return castTo(expr, to, how);
-  throw invalidQuery(`A ${types.typeName(expr.type)} cannot be cast to ${types.typeName(to)}.`);
+  throw invalidQuery(`A ${typeInErrors(expr.type)} cannot be cast to ${typeInErrors(to)}.`);
 }
 
 function canCast(source: DataType, target: DataType, how: CastKind): boolean {
@@ -286,5 +287,5 @@ function refuseStrayFields(from: Struct, to: Struct): void {
   const known = new Set(to.fields.map(({ name }) => name.toLowerCase()));
   const stray = from.fields.map(({ name }) => name).filter((name) => !known.has(name.toLowerCase()));
   if (stray.length === 0 || stray.length === from.fields.length) return;
-  throw invalidQuery(`A ${types.typeName(to)} has no field ${listNames(stray)}. Use its own names.`);
+  throw invalidQuery(`A ${typeInErrors(to)} has no field ${listNames(stray)}. Use its own names.`);
 }

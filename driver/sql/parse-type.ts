@@ -73,27 +73,42 @@ export function parseDuckDbType(text: string): DataType {
 
 /** The text that `parseSchema` reads as these fields, in Spark's spelling. */
 export function schemaString(fields: readonly Field[]): string {
-  return fields.map(({ name, type }) => `${quoted(name)} ${sparkSpelling(type)}`).join(", ");
+  // No reader takes `void`, and `string` is the type that is inferred from nothing but nulls.
+  const adapt = (word: string): string => (word === "void" ? "string" : word);
+  return fields.map(({ name, type }) => `${quoted(name)} ${spell(type, { gap: " ", name: quoted, adapt })}`).join(", ");
 }
 
 function quoted(name: string): string {
   return /^\w+$/.test(name) ? name : `\`${name.replaceAll("`", "``")}\``;
 }
 
-/** `gap` follows each comma and colon. Spark itself writes none. */
-export function sparkSpelling(type: DataType, gap = " "): string {
+/** A type as DESCRIBE and `typeof` give it, such as `array<int>`. It is not for reading back. */
+export const sparkSpelling = (type: DataType): string => spell(type, { gap: "", name: String, adapt: String });
+
+/** A type as errors name it, such as `ARRAY<INT>`. */
+export const typeInErrors = (type: DataType): string =>
+  spell(type, { gap: " ", name: quoted, adapt: (word) => word.toUpperCase() });
+
+interface Style {
+  /** It follows each comma and colon. */
+  readonly gap: string;
+  readonly name: (field: string) => string;
+  /** Changes each word that is no field's name. */
+  readonly adapt: (word: string) => string;
+}
+
+function spell(type: DataType, style: Style): string {
+  const { gap, name, adapt } = style;
+  const inner = (part: DataType): string => spell(part, style);
   switch (type.kind) {
     case "array":
-      return `array<${sparkSpelling(type.item, gap)}>`;
+      return `${adapt("array")}<${inner(type.item)}>`;
     case "map":
-      return `map<${sparkSpelling(type.key, gap)},${gap}${sparkSpelling(type.value, gap)}>`;
+      return `${adapt("map")}<${inner(type.key)},${gap}${inner(type.value)}>`;
     case "struct":
-      return `struct<${type.fields.map((field) => `${quoted(field.name)}:${gap}${sparkSpelling(field.type, gap)}`).join(`,${gap}`)}>`;
-    case "null":
-      // No reader takes `void`, and this is the type that is inferred from nothing but nulls.
-      return "string";
+      return `${adapt("struct")}<${type.fields.map((field) => `${name(field.name)}:${gap}${inner(field.type)}`).join(`,${gap}`)}>`;
     default:
-      return SPELLINGS.find(([known]) => types.sameType(known, type))?.[1] ?? types.typeName(type).toLowerCase();
+      return adapt(SPELLINGS.find(([known]) => types.sameType(known, type))?.[1] ?? types.typeName(type).toLowerCase());
   }
 }
 

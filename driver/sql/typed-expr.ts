@@ -1,8 +1,9 @@
-import { type DataType, sameType, typeName } from "../../function/protocol/data-type.js";
+import { type DataType, sameType } from "../../function/protocol/data-type.js";
 import type { Sql } from "../../function/protocol/sql-text.js";
 import type { Constant } from "./constant.js";
 import type { Direction, ExprOf, Frame } from "./expr.js";
 import type { SqlFunction } from "./functions/define.js";
+import { typeInErrors } from "./parse-type.js";
 import type { Udf } from "./source.js";
 import type { SubqueryRead, ViewRead } from "./typed-plan.js";
 
@@ -199,13 +200,13 @@ function identityOf(expr: TypedExpr): unknown {
     case "slot":
       return expr.slot;
     case "constant":
-      return typeof expr.value === "object" && expr.value ? expr.value : `${typeName(expr.type)} ${expr.value}`;
+      return typeof expr.value === "object" && expr.value ? expr.value : `${typeInErrors(expr.type)} ${expr.value}`;
     case "call":
       return expr.fn.draws ? expr : expr.fn;
     case "udf":
       return expr.udf;
     case "cast":
-      return `${typeName(expr.type)} ${expr.how}`;
+      return `${typeInErrors(expr.type)} ${expr.how}`;
     case "text":
       return expr.sql;
     case "outer":

@@ -117,7 +117,7 @@ export function typeSql(type: DataType): Sql {
   return spell(type, DUCKDB_NAMES);
 }
 
-/** The type as `df.schema()` and errors show it. It differs from DuckDB's in naming timestamps and intervals as Spark does. */
+/** The type as `df.schema()` and errors about files and values show it. It differs from DuckDB's in naming timestamps and intervals as Spark does. */
 export function typeName(type: DataType): string {
   return spell(type, SHOWN_NAMES);
 }

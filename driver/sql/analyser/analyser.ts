@@ -8,7 +8,6 @@ import { invalidQuery } from "../refusals.js";
 import { type SourceOf } from "../source.js";
 import { newSlot } from "../typed-expr.js";
 import { type Query, type TextTraits } from "../typed-plan.js";
-import { drop } from "./columns.js";
 import { analyseNode, analysePart } from "./operations.js";
 import { derived, distinctFields, type Relation, scan, slotsOf, visibleColumns } from "./relation.js";
 import type { Step } from "./step.js";

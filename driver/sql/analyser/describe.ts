@@ -27,7 +27,8 @@ export function statisticNamed(name: string): Statistic {
   const known = typeof name === "string" && STATISTICS.get(name.toLowerCase());
   if (known) return known;
   // Dividing by 100 could add a last digit.
-  const fraction = /^(\d+\.?\d*|\.\d+)%$/.test(name) ? Number(`${name.slice(0, -1)}e-2`) : NaN;
+  const fraction =
+    typeof name === "string" && /^(\d+\.?\d*|\.\d+)%$/.test(name) ? Number(`${name.slice(0, -1)}e-2`) : NaN;
   if (fraction <= 1) return (value) => call("percentileApprox", asNumber(value), constant(fraction, DOUBLE));
   throw invalidArgument("summary", `${[...STATISTICS.keys()].join(", ")} or a percentile such as "25%"`, name);
 }

@@ -1,8 +1,9 @@
-import { BOOLEAN, typeName } from "../../../function/protocol/data-type.js";
+import { BOOLEAN } from "../../../function/protocol/data-type.js";
 import { type Expr, nodesIn } from "../expr.js";
 import { asCondition } from "../functions/operators.js";
 import { call } from "../functions/registry.js";
 import { labelOf } from "../label.js";
+import { typeInErrors } from "../parse-type.js";
 import type { JoinType, Plan, PlanOf } from "../plan.js";
 import { invalidQuery } from "../refusals.js";
 import { constant, newSlot, readSlot, type TypedExpr, typedNodesIn } from "../typed-expr.js";
@@ -97,7 +98,7 @@ function checkKeyTypes(a: Attribute, b: Attribute): void {
   const types = [a.slot.type, b.slot.type];
   if (!types.some((type) => type.kind === "integer" && type.bits >= 64) || !types.some(({ kind }) => kind === "float"))
     return;
-  const [name, left, right] = [JSON.stringify(a.name), ...types.map(typeName)];
+  const [name, left, right] = [JSON.stringify(a.name), ...types.map(typeInErrors)];
   throw invalidQuery(
     `The key ${name} is a ${left} on the left and a ${right} on the right, and large integers would match the ` +
       `wrong rows. Cast one side first, as in withColumn(${name}, col(${name}).cast("bigint")).`,

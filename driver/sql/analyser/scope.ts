@@ -1,10 +1,11 @@
-import { STRING, typeName, type TypeOfKind } from "../../../function/protocol/data-type.js";
+import { STRING, type TypeOfKind } from "../../../function/protocol/data-type.js";
 import { checkedCast } from "../coercion.js";
 import { readFragment, type Fragment } from "../duckdb/read-text.js";
 import { type Expr, type ExprOf, nodesIn } from "../expr.js";
 import { call, functionNamed } from "../functions/registry.js";
 import { sqlCall } from "../functions/sql-names.js";
 import { labelOf } from "../label.js";
+import { typeInErrors } from "../parse-type.js";
 import { parseExpression } from "../parser/statements.js";
 import { atPlace, invalidAt } from "../place.js";
 import type { Plan } from "../plan.js";
@@ -245,7 +246,7 @@ export class Scope {
     if (aliased.length > 0) return aliased;
     const struct = this.resolve({ ...star, name: star.name.slice(0, -2) });
     if (struct.type.kind !== "struct")
-      throw invalidQuery(`"${star.name}" needs a struct, but has a ${typeName(struct.type)}.`);
+      throw invalidQuery(`"${star.name}" needs a struct, but has a ${typeInErrors(struct.type)}.`);
     return fieldOutputs(struct);
   }
 

@@ -15,7 +15,7 @@ export function show({ origin }: Step, input: Relation, { what, pattern = "*" }:
   const matching = (names: readonly string[]): string[] => names.filter((name) => matches(name, pattern)).sort();
   switch (what) {
     case "types": {
-      const rows = visibleColumns(input).map(({ name, slot }) => [name, sparkSpelling(slot.type, ""), null]);
+      const rows = visibleColumns(input).map(({ name, slot }) => [name, sparkSpelling(slot.type), null]);
       return table({ col_name: STRING, data_type: STRING, comment: STRING }, rows);
     }
     case "columns":

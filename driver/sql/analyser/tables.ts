@@ -4,10 +4,11 @@ import { commonType, unify } from "../coercion.js";
 import type { Expr } from "../expr.js";
 import { ROW_PLACE } from "../functions/numbers/row-place.js";
 import { labelOf } from "../label.js";
+import { typeInErrors } from "../parse-type.js";
 import { atPlace, invalidAt } from "../place.js";
 import type { PlanOf } from "../plan.js";
 import { invalidQuery } from "../refusals.js";
-import { castTo, constant, newSlot, readSlot, type TypedExpr, typedNodesIn } from "../typed-expr.js";
+import { castTo, newSlot, readSlot, type TypedExpr, typedNodesIn } from "../typed-expr.js";
 import { bottomUp, planNode, typedExprsOf } from "../typed-plan.js";
 import { checkPerRow, computeOutputs, computeSlots } from "./compute.js";
 import { newColumns, passThrough, type Relation, slotsOf, visibleColumns } from "./relation.js";
@@ -135,7 +136,7 @@ export async function recursive(step: Step, first: Relation, plan: PlanOf<"recur
   const cast = given.map(({ slot }, i) => {
     const { name, type } = fields[i]!;
     if (types.sameType(commonType(type, slot.type) ?? types.NULL, type)) return castTo(readSlot(slot), type);
-    const [start, later] = [type, slot.type].map(types.typeName);
+    const [start, later] = [type, slot.type].map(typeInErrors);
     throw invalidQuery(
       `The column ${JSON.stringify(name)} starts as a ${start}, and cannot become a ${later}. Cast it.`,
     );

@@ -1,6 +1,7 @@
-import { isNumeric, typeName } from "../../../function/protocol/data-type.js";
+import { isNumeric } from "../../../function/protocol/data-type.js";
 import { isMoment } from "../coercion.js";
 import { ASCENDING, type Expr, type Frame, type WindowDefinition } from "../expr.js";
+import { typeInErrors } from "../parse-type.js";
 import { invalidQuery } from "../refusals.js";
 import { slotsIn, typed, type TypedExpr } from "../typed-expr.js";
 
@@ -53,7 +54,7 @@ function checkFrame(
         : isNumeric(type) || (type.kind === "date" && !distance);
     if (!fits || (distance && distance.kind !== "interval" && !isNumeric(distance)))
       throw invalidQuery(
-        `A RANGE over a ${typeName(type)} cannot be measured in ${distance ? typeName(distance) : "a number"}.`,
+        `A RANGE over a ${typeInErrors(type)} cannot be measured in ${distance ? typeInErrors(distance) : "a number"}.`,
       );
   });
 }

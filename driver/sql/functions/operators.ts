@@ -1,8 +1,9 @@
 import * as types from "../../../function/protocol/data-type.js";
-import { type DataType, type TypeOfKind, typeName } from "../../../function/protocol/data-type.js";
+import { type DataType, type TypeOfKind } from "../../../function/protocol/data-type.js";
 import { joinSql, sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
 import { sparkType, unify, unifyForComparison, unifyWithPart } from "../coercion.js";
 import { listNames, nearestNames } from "../nearest-names.js";
+import { typeInErrors } from "../parse-type.js";
 import { invalidQuery } from "../refusals.js";
 import { castTo, type TypedExpr } from "../typed-expr.js";
 import { A_BOOLEAN, result, scalar, type SqlFunction } from "./define.js";
@@ -134,7 +135,7 @@ export const OPERATORS = {
 /** DuckDB would take any number for a truth value. */
 export function asCondition(expr: TypedExpr, what: string): TypedExpr {
   if (expr.type.kind === "boolean" || expr.type.kind === "null") return castTo(expr, types.BOOLEAN);
-  throw invalidQuery(`${what} is a ${typeName(expr.type)}, not a boolean. Compare it with something.`);
+  throw invalidQuery(`${what} is a ${typeInErrors(expr.type)}, not a boolean. Compare it with something.`);
 }
 
 function caseKeyword(position: number, count: number): Sql {
@@ -161,7 +162,7 @@ function partType(from: DataType, key: TypedExpr): DataType {
   if (from.kind === "map") return from.value;
   if (from.kind === "array") return namesField(from, key.type) ? types.arrayOf(partType(from.item, key)) : from.item;
   if (from.kind !== "struct")
-    throw invalidQuery(`A ${typeName(from)} has no items or fields. Use an array, a map or a struct.`);
+    throw invalidQuery(`A ${typeInErrors(from)} has no items or fields. Use an array, a map or a struct.`);
   return from.fields[fieldPosition(from, key.kind === "constant" ? key.value : undefined)]!.type;
 }
 

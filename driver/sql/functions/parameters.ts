@@ -3,6 +3,7 @@ import type { DataType } from "../../../function/protocol/data-type.js";
 import { checkFlag } from "../../check-argument.js";
 import { checkedCast, sparkType } from "../coercion.js";
 import type { Constant, Value } from "../constant.js";
+import { typeInErrors } from "../parse-type.js";
 import { checkInteger, invalidArgument, invalidQuery } from "../refusals.js";
 import { castTo, constant, type TypedExpr, type TypedExprOf } from "../typed-expr.js";
 
@@ -31,7 +32,7 @@ export function column(expects: string, coerce: Parameter["coerce"]): Column {
 }
 
 export function castingTo(type: DataType): Column {
-  return column(`a ${types.typeName(type)}`, (arg) => checkedCast(arg, type, "implicit"));
+  return column(`a ${typeInErrors(type)}`, (arg) => checkedCast(arg, type, "implicit"));
 }
 
 /** Takes some types as they are. Text and a bare null become `otherwise`. */

@@ -1,4 +1,4 @@
-import { typeName } from "../../../function/protocol/data-type.js";
+import { typeInErrors } from "../parse-type.js";
 import { invalidQuery } from "../refusals.js";
 import { typed, type TypedExpr } from "../typed-expr.js";
 import { AGGREGATES } from "./aggregates/aggregates.js";
@@ -109,7 +109,7 @@ export function coerceArgument(fn: SqlFunction, position: number, arg: TypedExpr
   const { coerce, expects, check } = parameterAt(fn, position)!;
   const cast = coerce(arg);
   if (!cast) {
-    const found = expects === "a constant" ? "something computed" : `a ${typeName(arg.type)}`;
+    const found = expects === "a constant" ? "something computed" : `a ${typeInErrors(arg.type)}`;
     throw invalidQuery(`${fn.name}() needs ${expects} as argument ${position + 1}, but has ${found}.`);
   }
   if (cast.kind === "constant") check?.(fn.name, cast.value);

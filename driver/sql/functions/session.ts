@@ -20,7 +20,7 @@ export const SESSION = {
     takes: [ANY],
     js: "string",
     nulls: "never",
-    expand: ([x]) => constant(spellType(x!.type), types.STRING),
+    expand: ([x]) => constant(sparkSpelling(x!.type), types.STRING),
   }),
 
   /** Fails the query with this message, if it is computed for any row. */
@@ -55,22 +55,6 @@ export const SESSION = {
 
 function fact(name: string, read: () => string): SqlFunction<readonly [], "string", "never"> {
   return shorthand({ name, takes: [], js: "string", nulls: "never", expand: () => constant(read(), types.STRING) });
-}
-
-/** Unlike a schema's text, this is not for reading back: a bare null is `void`, and no name is quoted. */
-function spellType(type: types.DataType): string {
-  switch (type.kind) {
-    case "null":
-      return "void";
-    case "array":
-      return `array<${spellType(type.item)}>`;
-    case "map":
-      return `map<${spellType(type.key)},${spellType(type.value)}>`;
-    case "struct":
-      return `struct<${type.fields.map((field) => `${field.name}:${spellType(field.type)}`).join(",")}>`;
-    default:
-      return sparkSpelling(type);
-  }
 }
 
 /** In a container, the process's user may have no name. */

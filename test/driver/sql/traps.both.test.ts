@@ -186,7 +186,7 @@ test("all tasks agree on now(), and a CTE is computed once", async () => {
 test("a scalar subquery with two rows fails, as it does in one DuckDB", async () => {
   await expect(sc().sql("SELECT (SELECT b.i FROM t b WHERE b.g = a.g) FROM t a").collect()).rejects.toMatchObject({
     code: "QUERY_FAILED",
-    message: expect.stringContaining("More than one row"),
+    message: expect.stringContaining("has more than one row"),
   });
 });
 

@@ -1,9 +1,10 @@
 import { readZone } from "../../../../function/protocol/calendar.js";
 import * as types from "../../../../function/protocol/data-type.js";
-import { type DataType, type IntervalFields, typeName, typeSql } from "../../../../function/protocol/data-type.js";
+import { type DataType, type IntervalFields, typeSql } from "../../../../function/protocol/data-type.js";
 import { FIELD_SIZES, fieldsIn, separatorBefore } from "../../../../function/protocol/interval-text.js";
 import { sql, type Sql, stringLiteral, trustedSql } from "../../../../function/protocol/sql-text.js";
 import { readDate, readTimestamp, trimBlanks } from "../../../../function/protocol/time-text.js";
+import { typeInErrors } from "../../parse-type.js";
 import type { CastOptions } from "./cast.js";
 import { amountOf, bigintSql, failure, intervalFields, intervalOf, scaledAmount } from "../time/interval-amounts.js";
 import type { Cast } from "./number-casts.js";
@@ -123,7 +124,7 @@ function orUnreadable(read: Sql, text: Operand, to: DataType, options: CastOptio
 
 function unreadable(text: Operand, to: DataType, { how }: CastOptions): Sql {
   if (how === "tryCast") return sql`CAST(NULL AS ${typeSql(to)})`;
-  const advice = `" cannot be cast to ${typeName(to)}. To get null instead, use try_cast.`;
+  const advice = `" cannot be cast to ${typeInErrors(to)}. To get null instead, use try_cast.`;
   return failure([sql`'The text "'`, text.sql, stringLiteral(advice)], to);
 }
 
@@ -148,7 +149,7 @@ function fieldsText(interval: Operand, fields: IntervalFields): Sql {
     const rest = i > 0 ? sql`${amount} % ${bigintSql(FIELD_SIZES[all[i - 1]!])}` : amount;
     return sql`abs(${rest} // ${bigintSql(FIELD_SIZES[field])})`;
   });
-  const format = `INTERVAL '%s${formats.join("")}%s' ${typeName(interval.type).replace("INTERVAL ", "")}`;
+  const format = `INTERVAL '%s${formats.join("")}%s' ${typeInErrors(interval.type).replace("INTERVAL ", "")}`;
   const fraction = fields[1] === "second" ? fractionText(amount) : sql`''`;
   return sql`printf(${stringLiteral(format)}, if(${amount} < 0, '-', ''), ${values}, ${fraction})`;
 }

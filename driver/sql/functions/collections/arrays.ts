@@ -2,6 +2,7 @@ import * as types from "../../../../function/protocol/data-type.js";
 import { arrayOf, type DataType, type TypeOfKind } from "../../../../function/protocol/data-type.js";
 import { sql, type Sql, stringLiteral } from "../../../../function/protocol/sql-text.js";
 import { unify, unifyWithPart } from "../../coercion.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { castTo, type TypedExpr } from "../../typed-expr.js";
 import { A_BIGINT, A_BOOLEAN, A_STRING, AN_INT, AS_FIRST, result, scalar, type OfColumn } from "../define.js";
@@ -81,7 +82,7 @@ export const ARRAYS = {
     takes: [ARRAY],
     returns: result("itemOfFirst", ([x]) => {
       if (itemType(x).kind === "array") return itemType(x);
-      throw invalidQuery(`flatten() needs an array of arrays, but has a ${types.typeName(x!.type)}.`);
+      throw invalidQuery(`flatten() needs an array of arrays, but has a ${typeInErrors(x!.type)}.`);
     }),
     nulls: "maybe",
     repeats: true,

@@ -1,12 +1,7 @@
 import * as types from "../../../../function/protocol/data-type.js";
-import {
-  type DataType,
-  type Field,
-  structOf,
-  typeName,
-  type TypeOfKind,
-} from "../../../../function/protocol/data-type.js";
+import { type DataType, type Field, structOf, type TypeOfKind } from "../../../../function/protocol/data-type.js";
 import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { castTo, constant, type TypedExpr } from "../../typed-expr.js";
 import { generator, type JsType, type OfColumn, result, type SqlFunction } from "../define.js";
@@ -94,7 +89,7 @@ export const GENERATORS = {
 function collection([x]: readonly TypedExpr[]): TypedExpr[] {
   const coerced = ARRAY_OR_MAP.coerce(x!);
   if (coerced) return [coerced];
-  throw invalidQuery(`Only an array or a map can be exploded, not a ${typeName(x!.type)}.`);
+  throw invalidQuery(`Only an array or a map can be exploded, not a ${typeInErrors(x!.type)}.`);
 }
 
 function explodedFields(type: DataType): Field[] {
@@ -108,7 +103,7 @@ function listOf(x: Operand): Sql {
 function inlinedFields(name: string, array: DataType): readonly Field[] {
   const { item } = array as TypeOfKind<"array">;
   if (item.kind === "struct" && item.fields.length > 0) return item.fields;
-  throw invalidQuery(`${name}() needs an array of structs, but has a ${typeName(array)}.`);
+  throw invalidQuery(`${name}() needs an array of structs, but has a ${typeInErrors(array)}.`);
 }
 
 /** A generator of one column gives its values bare. */
@@ -125,7 +120,9 @@ function stacked(count: number, values: readonly TypedExpr[]): TypedExpr {
     const [type = types.NULL] = given;
     const other = given.find((each) => !types.sameType(each, type));
     if (!other) return type;
-    throw invalidQuery(`stack() cannot mix ${typeName(type)} with ${typeName(other)} in one column. Cast one of them.`);
+    throw invalidQuery(
+      `stack() cannot mix ${typeInErrors(type)} with ${typeInErrors(other)} in one column. Cast one of them.`,
+    );
   });
   const rows = Array.from({ length: Math.ceil(values.length / width) }, (_, row) => {
     const cells = columnTypes.flatMap((type, i) => [

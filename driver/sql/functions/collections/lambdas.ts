@@ -1,6 +1,7 @@
 import * as types from "../../../../function/protocol/data-type.js";
-import { arrayOf, type DataType, mapOf, typeName } from "../../../../function/protocol/data-type.js";
+import { arrayOf, type DataType, mapOf } from "../../../../function/protocol/data-type.js";
 import { identifier, sql, type Sql } from "../../../../function/protocol/sql-text.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { type TypedExpr } from "../../typed-expr.js";
 import { contains, itemType, joined } from "./arrays.js";
@@ -56,7 +57,7 @@ const folding = (
       const [start, merged] = [args[1]!.type, args[2]!.type];
       if (types.sameType(withoutNames(start), withoutNames(merged))) return args;
       throw invalidQuery(
-        `${name}() starts with a ${typeName(start)}, but its function gives a ${typeName(merged)}. Cast one of them.`,
+        `${name}() starts with a ${typeInErrors(start)}, but its function gives a ${typeInErrors(merged)}. Cast one of them.`,
       );
     },
     sql([x, start, merge, finish], { timeZone }) {
@@ -115,7 +116,7 @@ export const LAMBDAS = {
       const [x, compare] = args;
       if (!compare) checkSortable("array_sort", x!.type);
       else if (!types.sameType(compare.type, types.INT))
-        throw invalidQuery(`The function of array_sort() must give an INTEGER, not a ${typeName(compare.type)}.`);
+        throw invalidQuery(`The function of array_sort() must give an INTEGER, not a ${typeInErrors(compare.type)}.`);
       return args;
     },
     sql: ([x, compare]) => (compare ? sortedBy(x, compare) : sortedItems(x, sql`'ASC', 'NULLS LAST'`)),

@@ -1,5 +1,6 @@
-import { type DataType, isNested, typeName } from "../../../../function/protocol/data-type.js";
+import { type DataType, isNested } from "../../../../function/protocol/data-type.js";
 import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { eachItem, fieldsOf, type Operand, unlessNull } from "../operand.js";
 import { column } from "../parameters.js";
@@ -14,7 +15,7 @@ export function holdsMap(type: DataType): boolean {
 }
 
 export function checkSortable(call: string, type: DataType): void {
-  if (holdsMap(type)) throw invalidQuery(`${call}() cannot put the items of a ${typeName(type)} in order.`);
+  if (holdsMap(type)) throw invalidQuery(`${call}() cannot put the items of a ${typeInErrors(type)} in order.`);
 }
 
 /** A value that DuckDB sorts as Spark sorts this one. It may mention `value` several times. */

@@ -1,7 +1,8 @@
 import * as types from "../../../../function/protocol/data-type.js";
-import { arrayOf, typeName } from "../../../../function/protocol/data-type.js";
+import { arrayOf } from "../../../../function/protocol/data-type.js";
 import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
 import { isMoment, sparkType, unify } from "../../coercion.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { castTo, type TypedExpr } from "../../typed-expr.js";
 import { type Call, result, scalar } from "../define.js";
@@ -40,14 +41,14 @@ function withStep(args: readonly TypedExpr[]): readonly TypedExpr[] {
   const ends = unify(args.slice(0, 2), "sequence()").map((end) => castTo(end, sparkType(end.type)));
   const [{ type }, step] = [ends[0]!, args[2]];
   if (type.kind !== "integer" && !isMoment(type))
-    throw invalidQuery(`sequence() needs integers, dates or timestamps, but has a ${typeName(type)}.`);
+    throw invalidQuery(`sequence() needs integers, dates or timestamps, but has a ${typeInErrors(type)}.`);
   if (!step) return ends;
   if (type.kind === "integer") {
     if (["integer", "string", "null"].includes(step.type.kind)) return unify([...ends, step], "sequence()");
   } else if (step.type.kind === "interval") return [...ends, step];
   else if (step.type.kind === "null") return [...ends, castTo(step, types.INTERVAL)];
   else if (type.kind === "date" && step.type.kind === "integer") return [...ends, INT.coerce(step)!];
-  throw invalidQuery(`sequence() cannot step through a ${typeName(type)} by a ${typeName(step.type)}.`);
+  throw invalidQuery(`sequence() cannot step through a ${typeInErrors(type)} by a ${typeInErrors(step.type)}.`);
 }
 
 /** Fails unless `stride`, a number, leads from the start to the stop. */

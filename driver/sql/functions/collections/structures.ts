@@ -6,10 +6,10 @@ import {
   mapOf,
   structOf,
   type TypeOfKind,
-  typeName,
 } from "../../../../function/protocol/data-type.js";
 import { identifier, joinSql, sql, type Sql } from "../../../../function/protocol/sql-text.js";
 import { sharedType, unify } from "../../coercion.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidArgument, invalidQuery } from "../../refusals.js";
 import { castTo, constant, newSlot, readSlot, typed, type TypedExpr } from "../../typed-expr.js";
 import { A_BOOLEAN, result, scalar, shorthand } from "../define.js";
@@ -102,7 +102,9 @@ export const STRUCTURES = {
       const { item } = x!.type as TypeOfKind<"array">;
       if (item.kind === "struct" && item.fields.length === 2)
         return checkedMapType(item.fields[0]!.type, item.fields[1]!.type);
-      throw invalidQuery(`map_from_entries() needs an array of structs of two fields, but has a ${typeName(x!.type)}.`);
+      throw invalidQuery(
+        `map_from_entries() needs an array of structs of two fields, but has a ${typeInErrors(x!.type)}.`,
+      );
     }),
     nulls: "maybe",
     sql: ([x]) =>
@@ -190,7 +192,7 @@ export function entryFields({ key, value }: TypeOfKind<"map">): Field[] {
 
 export function checkedMapType(key: DataType, value: DataType): DataType {
   if (!holdsMap(key)) return mapOf(key, value);
-  throw invalidQuery(`A map's key cannot be a ${typeName(key)}, or anything else that holds a map.`);
+  throw invalidQuery(`A map's key cannot be a ${typeInErrors(key)}, or anything else that holds a map.`);
 }
 
 /** Spark lets fields share a name, or have none. DuckDB does not. */

@@ -1,5 +1,4 @@
 import * as types from "../../../../function/protocol/data-type.js";
-import { typeName } from "../../../../function/protocol/data-type.js";
 import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
 import {
   boundedDecimal,
@@ -10,6 +9,7 @@ import {
   unify,
   wholeDigits,
 } from "../../coercion.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { castTo, type TypedExpr } from "../../typed-expr.js";
 import { addDecimals, decimalRemainder, divideDecimals, multiplyDecimals, wholeQuotient } from "./decimals.js";
@@ -95,7 +95,7 @@ function arithmetic(rules: Arithmetic): SqlFunction {
       const [x, y] = [a!.type, b!.type];
       if (x.kind === "decimal" && y.kind === "decimal") return decimalType(x, y);
       if (types.isNumeric(x) && types.isNumeric(y)) return x;
-      throw invalidQuery(`There is no ${typeName(x)} ${operator} ${typeName(y)}. Cast one of them.`);
+      throw invalidQuery(`There is no ${typeInErrors(x)} ${operator} ${typeInErrors(y)}. Cast one of them.`);
     }),
     label: ([a, b]) => `(${a} ${operator} ${b})`,
     sql([a, b], { type }) {
@@ -130,7 +130,7 @@ function castForDiv(args: readonly TypedExpr[]): TypedExpr[] {
   if (operands.every(({ type }) => type.kind === "decimal")) return operands;
   if (operands.every(({ type }) => type.kind === "integer"))
     return operands.map((it) => castTo(it, commonType(it.type, types.BIGINT)!));
-  const [a, b] = args.map(({ type }) => typeName(type));
+  const [a, b] = args.map(({ type }) => typeInErrors(type));
   throw invalidQuery(`There is no ${a} div ${b}. Cast them to whole numbers or decimals.`);
 }
 

@@ -1,7 +1,8 @@
 import * as types from "../../../../function/protocol/data-type.js";
-import { type DataType, typeName, type TypeOfKind } from "../../../../function/protocol/data-type.js";
+import { type DataType, type TypeOfKind } from "../../../../function/protocol/data-type.js";
 import { sql, type Sql, trustedSql } from "../../../../function/protocol/sql-text.js";
 import { commonType, sparkType, unify } from "../../coercion.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { castTo, type TypedExpr } from "../../typed-expr.js";
 import { AN_INT, AS_FIRST_NUMBER, type OfColumn, result, scalar, type SqlFunction } from "../define.js";
@@ -85,7 +86,7 @@ function bitwise(operator: string, build: (a: Operand, b: Operand) => Sql): SqlF
 }
 
 function refuse(operator: string, args: readonly TypedExpr[]): never {
-  const [a, b] = args.map(({ type }) => typeName(type));
+  const [a, b] = args.map(({ type }) => typeInErrors(type));
   throw invalidQuery(`There is no ${a} ${operator} ${b}. Cast them to whole numbers.`);
 }
 

@@ -1,8 +1,9 @@
 import * as types from "../../../../function/protocol/data-type.js";
-import { type DataType, typeName } from "../../../../function/protocol/data-type.js";
+import { type DataType } from "../../../../function/protocol/data-type.js";
 import { countsMonths } from "../../../../function/protocol/interval-text.js";
 import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
 import { sparkType } from "../../coercion.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { castTo } from "../../typed-expr.js";
 import { MAX_NARROW_PRECISION, unscaled } from "./decimals.js";
@@ -66,7 +67,7 @@ function hashedType(given: DataType, name: string): DataType {
     return type.bits === 64 ? types.decimalOf(20, 0) : type.bits === 32 ? types.BIGINT : types.INT;
   if (intervalFields(type) || !["map", "struct", "duckdb", "interval", "variant"].includes(type.kind)) return type;
   const advice = type.kind === "map" ? "Hash its entries, sorted." : "Cast it first.";
-  throw invalidQuery(`${name}() cannot hash a ${typeName(given)}. ${advice}`);
+  throw invalidQuery(`${name}() cannot hash a ${typeInErrors(given)}. ${advice}`);
 }
 
 /** A value as the ints, bigints and bytes that Spark holds it in. */

@@ -1,6 +1,7 @@
 import * as types from "../../../../function/protocol/data-type.js";
 import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
 import { sparkType } from "../../coercion.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { constant } from "../../typed-expr.js";
 import { A_STRING, AN_INT, type Call, generator, result, scalar, shorthand } from "../define.js";
@@ -166,7 +167,7 @@ function keyText(key: Operand, call: Call): Sql {
     case "binary":
     case "interval":
     case "map":
-      throw invalidQuery(`to_json() cannot write a key of type ${types.typeName(key.type)}. Cast it to a string.`);
+      throw invalidQuery(`to_json() cannot write a key of type ${typeInErrors(key.type)}. Cast it to a string.`);
     default:
       return leafText(key, {}, call);
   }

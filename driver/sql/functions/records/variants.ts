@@ -3,7 +3,7 @@ import type { DataType } from "../../../../function/protocol/data-type.js";
 import { sql } from "../../../../function/protocol/sql-text.js";
 import { badVariantPath, parseVariantPath } from "../../../../function/protocol/text-values/variant-text.js";
 import { fitsVariant } from "../../coercion.js";
-import { parseType } from "../../parse-type.js";
+import { parseType, typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { castTo, type TypedExpr } from "../../typed-expr.js";
 import { A_BOOLEAN, A_STRING, aggregate, generator, type OfColumn, result, scalar } from "../define.js";
@@ -65,7 +65,7 @@ const getter = (name: string, how: "cast" | "tryCast"): Getter =>
 function targetType(written: TypedExpr): DataType {
   const type = parseType(writtenText(written)!);
   if (fitsVariant(type, true)) return type;
-  throw invalidQuery(`A variant cannot be cast to ${types.typeName(type)}.`);
+  throw invalidQuery(`A variant cannot be cast to ${typeInErrors(type)}.`);
 }
 
 const explosion = (name: string, isOuter: boolean): OfColumn<"unknown", "maybe"> =>

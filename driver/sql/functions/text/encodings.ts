@@ -1,5 +1,6 @@
 import * as types from "../../../../function/protocol/data-type.js";
 import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { castTo, constant, type TypedExpr } from "../../typed-expr.js";
 import { A_BOOLEAN, A_STRING, type Nulls, type OfColumn, result, scalar } from "../define.js";
@@ -118,7 +119,7 @@ export const ENCODINGS = {
       if (args.length > 2) return args;
       const bytes = BYTES.coerce(args[0]!);
       if (bytes) return [bytes, castTo(args[1]!, types.STRING)];
-      throw invalidQuery(`decode() needs bytes before a character set, but has a ${types.typeName(args[0]!.type)}.`);
+      throw invalidQuery(`decode() needs bytes before a character set, but has a ${typeInErrors(args[0]!.type)}.`);
     },
     sql: ([x, charset]) => kernel("decodeText", x, charset),
   }),

@@ -3,6 +3,7 @@ import type { DataType } from "../../../../function/protocol/data-type.js";
 import { sql, type Sql, stringLiteral } from "../../../../function/protocol/sql-text.js";
 import { parseNumberTemplate } from "../../../../function/protocol/text-patterns/number-template.js";
 import { isMoment, sparkType } from "../../coercion.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { castTo, type TypedExpr } from "../../typed-expr.js";
 import { A_STRING, type Call, type Nulls, type OfColumn, result, scalar, type SqlFunction } from "../define.js";
@@ -75,7 +76,7 @@ const toChar = (name: string): OfColumn<"string", "ifAny", [Parameter<"value", "
       if (isBytes(x!) || isMoment(x!.type)) return [x!, format!];
       if (!NUMBER.coerce(x!))
         throw invalidQuery(
-          `${name}() needs a number, a date, a timestamp or bytes, but has a ${types.typeName(x!.type)}.`,
+          `${name}() needs a number, a date, a timestamp or bytes, but has a ${typeInErrors(x!.type)}.`,
         );
       if (!FORMAT.coerce(format!)) throw invalidQuery(`For a number, the format of ${name}() must be a constant.`);
       readEarly(() => parseNumberTemplate(constantText(format) ?? "9"));

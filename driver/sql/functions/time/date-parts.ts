@@ -1,7 +1,8 @@
 import * as types from "../../../../function/protocol/data-type.js";
-import { type IntervalField, typeName } from "../../../../function/protocol/data-type.js";
+import { type IntervalField } from "../../../../function/protocol/data-type.js";
 import { fieldsIn } from "../../../../function/protocol/interval-text.js";
 import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { constant, type TypedExpr } from "../../typed-expr.js";
 import { A_STRING, AN_INT, type OfColumn, result, scalar, shorthand, type SqlFunction } from "../define.js";
@@ -117,5 +118,5 @@ function extracted(name: TypedExpr, x: TypedExpr): TypedExpr {
   const isHeld = type.kind === "interval" && field && (!type.fields || fieldsIn(type.fields).includes(field));
   const fn = isHeld ? OF_INTERVAL[field] : type.kind !== "interval" && ofMoment;
   if (fn) return typedCall(fn, [x]);
-  throw invalidQuery(`A ${typeName(type)} has no field ${JSON.stringify(String(written))} to extract.`);
+  throw invalidQuery(`A ${typeInErrors(type)} has no field ${JSON.stringify(String(written))} to extract.`);
 }

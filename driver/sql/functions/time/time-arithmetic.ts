@@ -1,8 +1,9 @@
 import * as types from "../../../../function/protocol/data-type.js";
-import { type DataType, typeName } from "../../../../function/protocol/data-type.js";
+import { type DataType } from "../../../../function/protocol/data-type.js";
 import { countsMonths, type IntervalParts } from "../../../../function/protocol/interval-text.js";
 import { sql, type Sql, trustedSql } from "../../../../function/protocol/sql-text.js";
 import { commonType, isMoment, sparkType, unify } from "../../coercion.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { castTo, typed, type TypedExpr } from "../../typed-expr.js";
 import { type Call, result, scalar, type SqlFunction } from "../define.js";
@@ -159,7 +160,7 @@ export function timeArithmetic(operator: string, args: readonly TypedExpr[]): Ty
   const [a, b] = args.map((arg) => castTo(arg, sparkType(arg.type))) as [TypedExpr, TypedExpr];
   const found = pick(operator, a, b) ?? (operator === "+" || operator === "*" ? pick(operator, b, a) : undefined);
   if (found) return found;
-  throw invalidQuery(`There is no ${typeName(a.type)} ${operator} ${typeName(b.type)}. Cast one of them.`);
+  throw invalidQuery(`There is no ${typeInErrors(a.type)} ${operator} ${typeInErrors(b.type)}. Cast one of them.`);
 }
 
 /** As `timeArithmetic`, with null for an overflow, a division by zero, or text that cannot be read. */

@@ -1,8 +1,9 @@
 import * as types from "../../../../function/protocol/data-type.js";
-import { type DataType, typeName } from "../../../../function/protocol/data-type.js";
+import { type DataType } from "../../../../function/protocol/data-type.js";
 import { FIELD_SIZES, readUnits } from "../../../../function/protocol/interval-text.js";
 import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
 import { sparkType } from "../../coercion.js";
+import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { castTo, constant, typed, type TypedExpr } from "../../typed-expr.js";
 import { generator, result, scalar, shorthand, type SqlFunction } from "../define.js";
@@ -102,7 +103,9 @@ export const TIME_WINDOWS = {
     returns: result("Date", ([window]) => {
       const { type } = window!;
       if (isWindow(type)) return type.fields[1]!.type;
-      throw invalidQuery(`window_time() needs what window() or session_window() gives, but has a ${typeName(type)}.`);
+      throw invalidQuery(
+        `window_time() needs what window() or session_window() gives, but has a ${typeInErrors(type)}.`,
+      );
     }),
     sql: ([window], { type }) => timestampOfMicros(sql`epoch_us((${window})."end") - 1`, type),
   }),
