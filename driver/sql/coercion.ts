@@ -160,7 +160,8 @@ export function unify(exprs: readonly TypedExpr[], what: string): TypedExpr[] {
 }
 
 /** Like `unify`, for values that are only compared, so that a column need not be cast to suit a constant. */
-export function unifyForComparison(given: readonly TypedExpr[], what: string): TypedExpr[] {
+export function unifyForComparison(values: readonly TypedExpr[], what: string): TypedExpr[] {
+  const given = pairFieldsByPosition(values);
   const exprs = given.some(({ type }) => type.kind === "integer" && type.isUnsigned) ? given.map(asUnsigned) : given;
   const hasKind = (kind: string): boolean => exprs.some(({ type }) => type.kind === kind);
   const prepare = (expr: TypedExpr): TypedExpr => {
@@ -172,6 +173,28 @@ export function unifyForComparison(given: readonly TypedExpr[], what: string): T
   return unify(
     exprs.map((expr, i) => (exact[i] ? constant(exact[i].value, exact[i].type) : prepare(expr))),
     what,
+  );
+}
+
+/**
+ * Gives the fields of structs the names that they have in the first, so that `(a, b) = (b, a)` compares a with b. An object
+ * from JavaScript keeps its names, since the order of its keys means nothing.
+ */
+export function pairFieldsByPosition(exprs: readonly TypedExpr[]): TypedExpr[] {
+  const model = exprs.find(({ kind, type }) => kind !== "constant" && types.isNested(type));
+  return exprs.map((expr) =>
+    model && expr.kind !== "constant" ? castTo(expr, withNamesOf(expr.type, model.type), "cast") : expr,
+  );
+}
+
+function withNamesOf(type: DataType, model: DataType): DataType {
+  if (type.kind === "array" && model.kind === "array") return { ...type, item: withNamesOf(type.item, model.item) };
+  if (type.kind === "map" && model.kind === "map")
+    return types.mapOf(withNamesOf(type.key, model.key), withNamesOf(type.value, model.value));
+  if (type.kind !== "struct" || model.kind !== "struct" || type.form || model.form) return type;
+  if (type.fields.length !== model.fields.length) return type;
+  return types.structOf(
+    model.fields.map(({ name, type: part }, i) => ({ name, type: withNamesOf(type.fields[i]!.type, part) })),
   );
 }
 

@@ -1,9 +1,9 @@
 import { NULL } from "../../../function/protocol/data-type.js";
-import { unify } from "../coercion.js";
+import { pairFieldsByPosition, unify } from "../coercion.js";
 import { listNames } from "../nearest-names.js";
 import type { SetOperator } from "../plan.js";
 import { invalidQuery } from "../refusals.js";
-import { constant, newSlot, readSlot } from "../typed-expr.js";
+import { constant, newSlot, readSlot, type TypedExpr } from "../typed-expr.js";
 import { planNode } from "../typed-plan.js";
 import { computeSlots } from "./compute.js";
 import { ColumnIndex } from "./find-column.js";
@@ -24,6 +24,7 @@ export function combineByPosition(left: Relation, right: Relation, operator: Set
     right,
     operator,
     first.map((column, i) => [column, second[i]]),
+    pairFieldsByPosition,
   );
 }
 
@@ -46,10 +47,16 @@ export function unionByName(left: Relation, right: Relation, allowsMissingColumn
   );
 }
 
-function combine(left: Relation, right: Relation, operator: SetOperator, matches: readonly Match[]): Relation {
+function combine(
+  left: Relation,
+  right: Relation,
+  operator: SetOperator,
+  matches: readonly Match[],
+  pairFields = (values: TypedExpr[]): TypedExpr[] => values,
+): Relation {
   const pairs = matches.map((match) => {
     const values = match.map((column) => (column ? readSlot(column.slot) : constant(null, NULL)));
-    return unify(values, `The column ${JSON.stringify((match[0] ?? match[1])!.name)}`);
+    return unify(pairFields(values), `The column ${JSON.stringify((match[0] ?? match[1])!.name)}`);
   });
   const sides = [left, right].map(({ plan }, side) =>
     computeSlots(

@@ -552,3 +552,23 @@ SHOW COLUMNS IN staff
 --> ["id"]
 --> ["name"]
 --> ["pay"]
+
+SELECT s.id, t.id FROM staff s JOIN staff t ON (s.id, s.boss) = (t.boss, t.id) OR (s.id, s.dept) = (t.boss, t.dept)
+--> int, int
+--> ["1", "2"]
+--> ["1", "3"]
+--> ["4", "5"]
+
+SELECT (id, boss) = (boss, id), (id, boss) < (boss, id), (id, boss) IN (struct(2 boss, 1 id)), array((id, boss)) <=> array((boss, id)) FROM staff
+--> boolean, boolean, boolean, boolean
+--> ["false", "false", "false", "false"]
+--> ["false", "false", "false", "false"]
+--> ["false", "false", "false", "false"]
+--> ["false", "false", "false", "false"]
+--> ["false", "false", "false", "false"]
+--> ["false", "false", "true", "false"]
+
+SELECT struct(1 a, 2 b), array(struct(1 a, 'x' b)) UNION ALL SELECT struct(3 b, 4 a), array(struct(2 b, 'y' a))
+--> struct<a:int,b:int>, array<struct<a:int,b:string>>
+--> ["{1, 2}", "[{1, x}]"]
+--> ["{3, 4}", "[{2, y}]"]
