@@ -182,13 +182,18 @@ export function slotsIn(exprs: readonly TypedExpr[]): Slot[] {
 /** The order of their two operands makes no difference. */
 const COMMUTATIVE = new Set(["+", "*", "=", "AND", "OR"]);
 
-/** Whether two expressions are written alike, counting `a + b` as `b + a`. */
-export function sameExpr(a: TypedExpr, b: TypedExpr): boolean {
+/** Whether two expressions are written alike, counting `a + b` as `b + a`. `paired` are the parameters of the lambdas around them. */
+export function sameExpr(a: TypedExpr, b: TypedExpr, paired?: ReadonlyMap<Slot, Slot>): boolean {
   if (a === b) return true;
+  if (a.kind === "variable" && b.kind === "variable") return (paired?.get(a.variable) ?? a.variable) === b.variable;
+  if (a.kind === "lambda" && b.kind === "lambda") {
+    const own = a.variables.map((variable, i) => [variable, b.variables[i]!] as const);
+    return own.length === b.variables.length && sameExpr(a.args[0]!, b.args[0]!, new Map([...(paired ?? []), ...own]));
+  }
   const isAlike = a.size === b.size && a.kind === b.kind && identityOf(a) === identityOf(b);
   if (!isAlike || a.args.length !== b.args.length || !sameType(a.type, b.type) || clausesOf(a) !== clausesOf(b))
     return false;
-  const matches = (args: readonly TypedExpr[]): boolean => a.args.every((arg, i) => sameExpr(arg, args[i]!));
+  const matches = (args: readonly TypedExpr[]): boolean => a.args.every((arg, i) => sameExpr(arg, args[i]!, paired));
   return matches(b.args) || (a.kind === "call" && COMMUTATIVE.has(a.fn.name) && matches(b.args.toReversed()));
 }
 

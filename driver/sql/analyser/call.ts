@@ -4,7 +4,7 @@ import { asCondition } from "../functions/operators.js";
 import { coerceArgument, functionNamed, parameterAt, typedCall } from "../functions/registry.js";
 import { labelOf } from "../label.js";
 import { invalidQuery } from "../refusals.js";
-import { newSlot, typed, type TypedExpr } from "../typed-expr.js";
+import { newSlot, typed, type TypedExpr, typedNodesIn } from "../typed-expr.js";
 
 /** What typing a call needs of the scope that it is in. */
 export interface Resolver {
@@ -59,6 +59,18 @@ function resolveLambda(lambda: Expr, least: number, types: readonly DataType[], 
   const values = variables.map((variable) => typed({ kind: "variable", variable, type: variable.type, args: [] }));
   const result = scope.resolveWith(new Map(nodes.map((node, i) => [node, values[i]!])), body);
   return typed({ kind: "lambda", variables, type: result.type, args: [result] });
+}
+
+/** An aggregate, a window or a subquery is computed outside the lambda that it is written in, where there is no item. */
+export function checkLambdaPart(part: TypedExpr): void {
+  const isAggregate = part.kind === "call" && part.fn.kind === "aggregate";
+  if (!isAggregate && part.kind !== "window" && part.kind !== "subquery") return;
+  const nodes = [...typedNodesIn([part])];
+  const own = new Set(nodes.flatMap((node) => (node.kind === "lambda" ? node.variables : [])));
+  if (nodes.some((node) => node.kind === "variable" && !own.has(node.variable)))
+    throw invalidQuery(
+      "An aggregate, a window or a subquery cannot take a lambda's parameter. Explode the array first.",
+    );
 }
 
 /** The arguments of a call, with those of `a.or(b).or(c)` or of a `when` in `otherwise` taken as its own. */

@@ -11,7 +11,7 @@ import { atPlace, invalidAt } from "../place.js";
 import type { Plan } from "../plan.js";
 import { invalidQuery } from "../refusals.js";
 import { constant, readSlot, sameExpr, typed, type TypedExpr } from "../typed-expr.js";
-import { resolveCall } from "./call.js";
+import { checkLambdaPart, resolveCall } from "./call.js";
 import { Correlation } from "./correlation.js";
 import { sameName } from "./find-column.js";
 import { type NameOptions, Names, shown } from "./names.js";
@@ -36,6 +36,8 @@ export class Scope {
   readonly #subqueries = new Map<Expr, Subquery>();
   readonly #resolved = new Map<Expr, TypedExpr>();
   #depth = 0;
+  /** How many lambdas are around what is being resolved. */
+  #lambdas = 0;
 
   private constructor(step: Step, names: Names) {
     this.#step = step;
@@ -101,6 +103,7 @@ export class Scope {
     }
     this.#resolved.set(expr, (resolved = atPlace(expr.at, () => this.#resolveNode(expr))));
     this.#depth--;
+    if (this.#lambdas > 0) checkLambdaPart(resolved);
     this.#step.found.draws ||= resolved.draws;
     return resolved;
   }
@@ -187,7 +190,9 @@ export class Scope {
         this.names.isStar(arg) ? this.#outputsOf(arg) : [{ name: this.#givenName(arg), expr: this.resolve(arg) }],
       resolveWith: (bound, body) => {
         for (const [node, value] of bound) this.#resolved.set(node, value);
+        this.#lambdas++;
         const result = this.resolve(body);
+        this.#lambdas--;
         for (const node of bound.keys()) this.#resolved.delete(node);
         return result;
       },

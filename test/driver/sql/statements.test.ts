@@ -174,6 +174,9 @@ describe("an error", () => {
     ["SELECT * FROM people p JOIN peple q", 'no view "peple"', "1, column 29"],
     ["SELECT id, name FROM people GROUP BY id", '"name" is neither a key', "1, column 12"],
     ["SELECT upper(DISTINCT name) FROM people", "does not take DISTINCT", "1, column 8"],
+    ["SELECT transform(array(1), x -> sum(x)) FROM people", "a lambda's parameter", "1, column 33"],
+    ["SELECT transform(array(1), x -> sum(x) OVER ()) FROM people", "a lambda's parameter", "1, column 33"],
+    ["SELECT filter(array(1), x -> x IN (SELECT id FROM people))", "a lambda's parameter", "1, column 32"],
     ["SELECT xpath('<a/>', 'a')", "no XML functions", "1, column 8"],
     [`SELECT ${"(".repeat(5000)}1${")".repeat(5000)}`, "nested over", "1, column"],
   ])("%# says why and where", async (text, why, where) => {

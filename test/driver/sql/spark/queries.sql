@@ -572,3 +572,13 @@ SELECT struct(1 a, 2 b), array(struct(1 a, 'x' b)) UNION ALL SELECT struct(3 b, 
 --> struct<a:int,b:int>, array<struct<a:int,b:string>>
 --> ["{1, 2}", "[{1, x}]"]
 --> ["{3, 4}", "[{2, y}]"]
+
+SELECT transform(duties, x -> upper(x)), count(*) FROM depts GROUP BY transform(duties, y -> upper(y)) ORDER BY 1
+--> array<string>, bigint
+--> [null, "1"]
+--> ["[]", "1"]
+--> ["[BUILD, TEST]", "1"]
+
+SELECT max(aggregate(array(id, 1), 0, (a, b) -> a - b)), max(aggregate(array(id, 1), 0, (a, b) -> b - a)) FROM staff
+--> int, int
+--> ["-2", "0"]
