@@ -90,10 +90,19 @@ export class QueryEngine {
 
   /** As in Spark, a view that SQL created reads whatever has the names in its query now. */
   #rebindReaders(changed: string): void {
-    for (const { name, plan, reads } of this.#views.values()) {
-      if (reads?.has(changed.toLowerCase()))
-        this.defineView(name, frozen({ ...plan, origin: frozen({ ...plan.origin, views: this.#views }) }), reads);
-    }
+    const areRebound = new Map([[changed.toLowerCase(), true]]);
+    // Each is rebound once, after those that it reads.
+    const rebind = (key: string): boolean => {
+      if (areRebound.has(key)) return areRebound.get(key)!;
+      const view = this.#views.get(key);
+      const isStale = [...(view?.reads ?? [])].map(rebind).includes(true);
+      areRebound.set(key, isStale);
+      if (!view || !isStale) return false;
+      const plan = frozen({ ...view.plan, origin: frozen({ ...view.plan.origin, views: this.#views }) });
+      this.#views = new Map(this.#views).set(key, { ...view, plan });
+      return true;
+    };
+    for (const key of this.#views.keys()) rebind(key);
   }
 
   unpersist(plan: Plan): void {

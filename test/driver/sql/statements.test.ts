@@ -44,6 +44,16 @@ describe("execute", () => {
     expect(await refusalOf("DROP VIEW people; FROM b")).toContain('no view "people"');
   });
 
+  test("replaces a view beneath many that share it", async () => {
+    const layers = Array.from(
+      { length: 40 },
+      (_, i) => `CREATE TEMP VIEW v${i + 2} AS FROM v${i} UNION FROM v${i + 1}`,
+    );
+    await valuesOf(["CREATE TEMP VIEW v0 AS SELECT 1 AS old", "CREATE TEMP VIEW v1 AS FROM v0", ...layers].join(";"));
+    await valuesOf("CREATE OR REPLACE TEMP VIEW v0 AS SELECT 2 AS new");
+    expect([await valuesOf("SHOW COLUMNS IN v41"), await valuesOf("FROM v4")]).toEqual([[["new"]], [[2]]]);
+  });
+
   test("reads files", async () => {
     const folder = await folderWith({ "a.csv": "1;x\n" });
     const view =
