@@ -1,10 +1,11 @@
 import { BOOLEAN } from "../../../function/protocol/data-type.js";
 import { unifyForComparison } from "../coercion.js";
 import type { ExprOf } from "../expr.js";
+import { call } from "../functions/registry.js";
 import { invalidQuery } from "../refusals.js";
-import { newSlot, readSlot, typed, type TypedExpr } from "../typed-expr.js";
+import { constant, newSlot, readSlot, typed, type TypedExpr } from "../typed-expr.js";
 import type { Computed } from "../typed-plan.js";
-import { computeSlots } from "./compute.js";
+import { computeSlots, filterRows } from "./compute.js";
 import { type Relation, visibleColumns } from "./relation.js";
 
 export interface Subquery {
@@ -14,7 +15,7 @@ export interface Subquery {
 
 /** `sought` is what stands before IN. */
 export function typedSubquery(
-  { form, source }: ExprOf<"subquery">,
+  { form, source }: Pick<ExprOf<"subquery">, "form" | "source">,
   { relation, parameters }: Subquery,
   sought: readonly TypedExpr[],
 ): TypedExpr {
@@ -25,6 +26,7 @@ export function typedSubquery(
       `This subquery must give ${wanted} ${wanted === 1 ? "column" : "columns"}, not ${columns.length}.`,
     );
   const pairs = sought.map((value, i) => unifyForComparison([value, columns[i]!], "IN"));
+  if (pairs.length > 1 && parameters.length > 0) return correlatedRowIn(source, { relation, parameters }, pairs);
   const table = computeSlots(relation.plan, form === "in" ? pairs.map(([, column]) => column!) : columns);
   const read = {
     ...table,
@@ -40,4 +42,21 @@ export function typedSubquery(
     type: form === "scalar" ? columns[0]!.type : BOOLEAN,
     args: [...parameters.map(({ expr }) => expr), ...pairs.map(([value]) => value!)],
   });
+}
+
+/** DuckDB has no correlated IN of several columns. It is true if some row is equal, and else null if some row might be. */
+function correlatedRowIn(source: string, { relation, parameters }: Subquery, pairs: readonly TypedExpr[][]): TypedExpr {
+  const sought = pairs.map(([expr]) => ({ slot: newSlot("outer", expr!.type), expr: expr! }));
+  const equalities = sought.map(({ slot }, i) =>
+    call("=", typed({ kind: "outer", parameter: slot, type: slot.type, args: [] }), pairs[i]![1]!),
+  );
+  const isEqual = call("and", ...equalities);
+  const hasRow = (label: string, test: TypedExpr): TypedExpr =>
+    typedSubquery(
+      { form: "exists", source: `${label} ${source}` },
+      { relation: { ...relation, plan: filterRows(relation.plan, test) }, parameters: [...parameters, ...sought] },
+      [],
+    );
+  const mightBeEqual = call("and", hasRow("unknown", call("isnull", isEqual)), constant(null, BOOLEAN));
+  return call("or", hasRow("equal", isEqual), mightBeEqual);
 }

@@ -582,3 +582,14 @@ SELECT transform(duties, x -> upper(x)), count(*) FROM depts GROUP BY transform(
 SELECT max(aggregate(array(id, 1), 0, (a, b) -> a - b)), max(aggregate(array(id, 1), 0, (a, b) -> b - a)) FROM staff
 --> int, int
 --> ["-2", "0"]
+
+SELECT id FROM staff s WHERE (boss, dept) IN (SELECT id, dept FROM staff t WHERE t.pay > s.pay)
+--> int
+--> ["2"]
+--> ["3"]
+
+SELECT id FROM staff s WHERE (boss, dept) NOT IN (SELECT boss, dept FROM staff t WHERE t.id > s.id)
+--> int
+--> ["3"]
+--> ["4"]
+--> ["6"]
