@@ -222,3 +222,28 @@ function identityOf(expr: TypedExpr): unknown {
       return expr;
   }
 }
+
+const NEVER_FAIL = new Set([
+  "AND",
+  "OR",
+  "NOT",
+  "=",
+  "<",
+  "<=",
+  ">",
+  ">=",
+  "IN",
+  "between",
+  "IS NOT NULL",
+  "isnull",
+  "field",
+]);
+
+/** Whether some row might make it fail, so that it matters which rows it is computed for. */
+export function mayFail(expr: TypedExpr): boolean {
+  return [...typedNodesIn([expr])].some((node) => {
+    if (node.kind !== "cast") return node.kind === "udf" || (node.kind === "call" && !NEVER_FAIL.has(node.fn.name));
+    const from = node.args[0]!;
+    return from.kind !== "constant" && (node.how === "cast" || from.type.kind === "string");
+  });
+}

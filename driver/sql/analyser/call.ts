@@ -4,7 +4,7 @@ import { asCondition } from "../functions/operators.js";
 import { coerceArgument, functionNamed, parameterAt, typedCall } from "../functions/registry.js";
 import { labelOf } from "../label.js";
 import { invalidQuery } from "../refusals.js";
-import { newSlot, typed, type TypedExpr, typedNodesIn } from "../typed-expr.js";
+import { mayFail, newSlot, slotsIn, typed, type TypedExpr, typedNodesIn } from "../typed-expr.js";
 
 /** What typing a call needs of the scope that it is in. */
 export interface Resolver {
@@ -44,7 +44,10 @@ function withClauses(
   const keys = orderBy.map((key) => scope.resolve(key.kind === "sort" ? key.of : key));
   const condition = filter ? [asCondition(scope.resolve(filter), "FILTER")] : [];
   const clauses = { isDistinct, isOuter, order, hasFilter: filter !== undefined };
-  return typed({ ...called, clauses, args: [...called.args, ...keys, ...condition] });
+  // DuckDB would compute the arguments for the rows that FILTER leaves out too.
+  const guarded = (arg: TypedExpr): TypedExpr =>
+    filter && slotsIn([arg]).length > 0 && mayFail(arg) ? call("case", condition[0]!, arg) : arg;
+  return typed({ ...called, clauses, args: [...[...called.args, ...keys].map(guarded), ...condition] });
 }
 
 /** As in Spark, an expression that is no lambda is one that ignores its parameters. */

@@ -6,7 +6,17 @@ import { castSql } from "../functions/casts/cast.js";
 import type { Call, SqlFunction } from "../functions/define.js";
 import { once, type Operand } from "../functions/operand.js";
 import { functionNamed, typedCall } from "../functions/registry.js";
-import { constant, isVolatile, newSlot, type Slot, typed, type TypedExpr, type TypedExprOf } from "../typed-expr.js";
+import {
+  constant,
+  isVolatile,
+  mayFail,
+  newSlot,
+  type Slot,
+  typed,
+  type TypedExpr,
+  type TypedExprOf,
+  typedNodesIn,
+} from "../typed-expr.js";
 
 export const slotSql = (slot: Slot): Sql => identifier(slot.key);
 
@@ -21,16 +31,34 @@ export interface ExprContext {
   readonly subquery: (name: string, args: readonly TypedExpr[]) => Sql;
 }
 
-/** DuckDB's form of an expression. */
-export function printExpr(expr: TypedExpr, context: ExprContext): Operand {
+/** Longer tests are not repeated, or nested ones would grow exponentially. */
+const MAX_GUARD_CHARS = 2000;
+
+/** DuckDB's form of an expression. Of one that `isTest`, such as a filter, it matters only whether it is true. */
+export function printExpr(expr: TypedExpr, context: ExprContext, isTest = false): Operand {
   const traits = { type: expr.type, isVolatile: isVolatile(expr) };
   if (expr.kind === "lambda") return { ...traits, ...printLambda(expr, context) };
-  const args = expr.kind === "text" ? [] : expr.args.map((arg) => printExpr(arg, context));
+  const name = expr.kind === "call" ? expr.fn.name : undefined;
+  const isChain = name === "AND" || name === "OR";
+  const testsAt = (i: number): boolean =>
+    isChain ? isTest : name === "CASE" && i % 2 === 0 && i < expr.args.length - 1;
+  const args = expr.kind === "text" ? [] : expr.args.map((arg, i) => printExpr(arg, context, testsAt(i)));
+  const text = printNode(expr, args, context);
   return {
     ...traits,
-    sql: printNode(expr, args, context),
+    sql: isChain && !isTest ? stoppingEarly(expr, args, text, name === "OR") : text,
     constant: expr.kind === "constant" ? expr.value : undefined,
   };
+}
+
+/** Outside a test, DuckDB computes every part of an AND or an OR, so `size(a) > 0 AND a[0] = 1` would fail. */
+function stoppingEarly(chain: TypedExpr, args: readonly Operand[], whole: Sql, settling: boolean): Sql {
+  const guards = args.slice(0, Math.max(0, chain.args.findLastIndex(mayFail)));
+  const isLong = guards.reduce((chars, guard) => chars + guard.sql.length, 0) > MAX_GUARD_CHARS;
+  if (guards.length === 0 || isLong || guards.some((guard) => guard.isVolatile)) return whole;
+  if ([...typedNodesIn([chain])].some(({ kind }) => kind === "subquery")) return whole;
+  const branches = guards.map((guard) => (settling ? sql`WHEN ${guard} THEN true` : sql`WHEN NOT ${guard} THEN false`));
+  return sql`(CASE ${joinSql(branches, sql` `)} ELSE ${whole} END)`;
 }
 
 function printLambda(

@@ -149,7 +149,7 @@ class PlanPrinter {
       }
       case "filter": {
         const input = this.#before("groupBy", plan.input, needs);
-        const condition = printExpr(plan.condition, this.#context(plan, input.aliases)).sql;
+        const condition = printExpr(plan.condition, this.#context(plan, input.aliases), true).sql;
         return { ...input, where: [...(input.where ?? []), condition] };
       }
       case "sort":
@@ -242,7 +242,7 @@ class PlanPrinter {
     });
     const aliases = new Map([...left.aliases, ...right.aliases]);
     if (isCrossJoin(plan)) return { from: sql`${left.from} CROSS JOIN ${right.from}`, aliases };
-    const on = printExpr(condition, this.#context(plan, aliases));
+    const on = printExpr(condition, this.#context(plan, aliases), true);
     return { from: sql`${left.from} ${trustedSql(type.toUpperCase())} JOIN ${right.from} ON ${on}`, aliases };
   }
 

@@ -593,3 +593,19 @@ SELECT id FROM staff s WHERE (boss, dept) NOT IN (SELECT boss, dept FROM staff t
 --> ["3"]
 --> ["4"]
 --> ["6"]
+
+SELECT dept, size(duties) > 1 AND duties[1] = 'test', size(duties) = 0 OR duties[0] = 'x' FROM depts
+--> string, boolean, boolean
+--> ["eng", "true", "false"]
+--> ["law", null, null]
+--> ["ops", "false", "true"]
+
+SELECT id FROM staff WHERE NOT (boss <> 1 AND id / (boss - 1) > 1.8)
+--> int
+--> ["2"]
+--> ["3"]
+--> ["4"]
+--> ["5"]
+
+SELECT sum(id / (boss - 1)) FILTER (WHERE boss > 1), count(DISTINCT id % (boss - 1)) FILTER (WHERE boss > 1) FROM staff
+--> error DIVIDE_BY_ZERO
