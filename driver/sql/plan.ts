@@ -127,6 +127,7 @@ export interface SelectBlock {
   readonly having?: Expr;
   readonly qualify?: Expr;
   readonly orderBy?: readonly Expr[];
+  readonly distributeBy?: readonly Expr[];
   /** The order is that of SORT BY. */
   readonly isPerPartition?: boolean;
 }

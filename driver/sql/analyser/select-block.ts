@@ -41,7 +41,10 @@ export async function selectBlock(step: Step, input: Relation, block: PlanOf<"se
   }
   const [having, qualify] = [await condition(block.having, "HAVING"), await condition(block.qualify, "QUALIFY")];
   if (having[0]?.expr.hasWindow) throw invalidAt(having[0].at!, "HAVING cannot test a window. Use QUALIFY.");
-  const order = await orderKeys(block.orderBy ?? [], input, outputs, open);
+  const sortedBy = await orderKeys(block.orderBy ?? [], input, outputs, open);
+  const { distributeBy = [] } = block;
+  const spreading = await open(distributeBy, () => true);
+  const order = [...sortedBy, ...distributeBy.map((key) => keyOutput(key, spreading, outputs))];
 
   const all = [...having, ...outputs, ...qualify, ...order];
   const isGrouped = keys || having.length > 0 || [...outputs, ...qualify].some(({ expr }) => expr.aggregates);
@@ -66,7 +69,9 @@ export async function selectBlock(step: Step, input: Relation, block: PlanOf<"se
     );
     ({ plan, slots } = computeSlots(planNode({ kind: "distinct", input: plan, keys: slotsOf(columns) }), overColumns));
   }
-  return { plan: sorted(plan, slots, order, block.isPerPartition), columns };
+  if (distributeBy.length > 0)
+    plan = planNode({ kind: "repartition", input: plan, partitions: undefined, keys: slots.slice(sortedBy.length) });
+  return { plan: sorted(plan, slots, sortedBy, block.isPerPartition), columns };
 }
 
 function sorted(

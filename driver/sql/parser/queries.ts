@@ -85,24 +85,22 @@ function readOrdered(parser: Parser): Plan {
   let plan = readSetOperations(parser, ["UNION", "EXCEPT", "MINUS"], () =>
     readSetOperations(parser, ["INTERSECT"], () => readTerm(parser)),
   );
-  const sorted = (orderBy: readonly Expr[], isPerPartition = false): Plan =>
-    isBare && plan.kind === "selectBlock"
-      ? frozen({ ...plan, orderBy, isPerPartition })
-      : parser.plan({ kind: "selectBlock", columns: [STAR], orderBy, isPerPartition }, [plan]);
+  // An order of all the rows undoes a hint to repartition them.
+  if (isBare && parser.sees("ORDER", "BY")) while (plan.kind === "repartition") plan = plan.inputs[0]!;
+  const arranged = (clauses: Partial<SelectBlock>): Plan =>
+    isBare && plan.kind === "selectBlock" && !plan.orderBy
+      ? frozen({ ...plan, ...clauses })
+      : parser.plan({ kind: "selectBlock", columns: [STAR], ...clauses }, [plan]);
   const windows = plan.kind === "selectBlock" ? windowsOf.get(plan) : undefined;
   const readKeys = (): Expr[] => parser.within(windows ? { windows } : {}, () => readSortKeys(parser, readKey));
-  if (parser.accept("ORDER", "BY")) plan = sorted(readKeys());
-  const isClustered = parser.sees("CLUSTER", "BY");
-  if (parser.accept("CLUSTER", "BY") || parser.accept("DISTRIBUTE", "BY")) {
-    const keys = readExpressions(parser);
-    plan = parser.plan({ kind: "repartition", partitions: undefined, keys }, [plan]);
-    if (isClustered)
-      plan = sorted(
-        keys.map((of) => frozen({ kind: "sort", of, direction: ASCENDING })),
-        true,
-      );
+  if (parser.accept("ORDER", "BY")) plan = arranged({ orderBy: readKeys() });
+  if (parser.accept("CLUSTER", "BY")) {
+    const distributeBy = readExpressions(parser);
+    const orderBy = distributeBy.map((of) => frozen({ kind: "sort", of, direction: ASCENDING }));
+    plan = arranged({ distributeBy, orderBy, isPerPartition: true });
   }
-  if (parser.accept("SORT", "BY")) plan = sorted(readKeys(), true);
+  if (parser.accept("DISTRIBUTE", "BY")) plan = arranged({ distributeBy: readExpressions(parser) });
+  if (parser.accept("SORT", "BY")) plan = arranged({ orderBy: readKeys(), isPerPartition: true });
   if (parser.accept("WINDOW")) readWindows(parser);
   const at = parser.place;
   const rows = parser.accept("LIMIT") && !parser.accept("ALL") ? readExpression(parser) : undefined;

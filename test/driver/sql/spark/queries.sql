@@ -609,3 +609,30 @@ SELECT id FROM staff WHERE NOT (boss <> 1 AND id / (boss - 1) > 1.8)
 
 SELECT sum(id / (boss - 1)) FILTER (WHERE boss > 1), count(DISTINCT id % (boss - 1)) FILTER (WHERE boss > 1) FROM staff
 --> error DIVIDE_BY_ZERO
+
+SELECT name FROM staff DISTRIBUTE BY dept SORT BY id
+--> string
+--> ["Ada"]
+--> ["Bo"]
+--> ["Cy"]
+--> ["Di"]
+--> ["Eve"]
+--> ["Flo"]
+
+SELECT id FROM staff s CLUSTER BY s.boss
+--> int
+--> ["1"]
+--> ["2"]
+--> ["3"]
+--> ["4"]
+--> ["5"]
+--> ["6"]
+
+SELECT /*+ REPARTITION(2) */ name FROM staff ORDER BY id DESC
+--> string
+--> ["Flo"]
+--> ["Eve"]
+--> ["Di"]
+--> ["Cy"]
+--> ["Bo"]
+--> ["Ada"]
