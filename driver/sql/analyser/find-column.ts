@@ -1,5 +1,5 @@
 import { FlashoverError } from "../../../function/protocol/errors.js";
-import { splitPath } from "../expr.js";
+import { type ExprOf, splitPath } from "../expr.js";
 import { listNames, nearestNames } from "../nearest-names.js";
 import type { Plan } from "../plan.js";
 import { invalidQuery } from "../refusals.js";
@@ -44,6 +44,11 @@ export class ColumnIndex {
   /** "a.b" is a path, unless it is in backticks or a column has that very name. */
   toPath(name: string): string[] {
     return this.named(name).length > 0 ? [name] : splitPath(name);
+  }
+
+  /** In SQL text, a dot outside backticks always parts a path. */
+  pathOf({ name, at }: ExprOf<"column">): string[] {
+    return at ? splitPath(name) : this.toPath(name);
   }
 
   /** Looks for `alias.column`, and then for `column`. */

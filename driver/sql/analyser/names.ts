@@ -58,7 +58,7 @@ export class Names {
 
   /** A column of the input, an alias in the select list, or a column of the query around this one. */
   lookUp(column: ExprOf<"column">): TypedExpr | undefined {
-    const path = this.index.toPath(column.name);
+    const path = this.index.pathOf(column);
     const { outputs = [], isPreferred } = this.aliases ?? {};
     const named = outputs.filter(({ name }) => sameName(path[0]!, name));
     // As in Spark, a name that was given wins over one that a column only came with.
@@ -88,7 +88,7 @@ export class Names {
 
   /** A column that is itself called * goes in backticks. */
   isStar(expr: Expr): boolean {
-    return expr.kind === "column" && expr.name.endsWith("*") && this.index.toPath(expr.name).at(-1) === "*";
+    return expr.kind === "column" && expr.name.endsWith("*") && this.index.pathOf(expr).at(-1) === "*";
   }
 
   /** What a bare star stands for. */

@@ -160,7 +160,7 @@ export class Scope {
   #resolveUnknown(column: ExprOf<"column">): TypedExpr {
     if (column.at && BARE_FUNCTIONS.test(column.name))
       return this.resolve(sqlCall({ kind: "call", name: column.name.replace("__", "_"), args: [] }));
-    throw this.names.index.unknown(this.names.index.toPath(column.name));
+    throw this.names.index.unknown(this.names.index.pathOf(column));
   }
 
   #resolveCall(expr: ExprOf<"call">): TypedExpr {
@@ -214,7 +214,7 @@ export class Scope {
     if (expr.kind !== "column")
       return [{ name: this.#givenName(expr, true) ?? labelOf(expr).trim(), expr: this.resolve(expr) }];
 
-    const path = this.names.index.toPath(expr.name);
+    const path = this.names.index.pathOf(expr);
     if (this.names.isStar(expr)) return this.#except(this.#expandStar(expr, path.slice(0, -1)), expr.except ?? []);
     const [value, name] = [this.resolve(expr), path.at(-1)!];
     const found = value.kind === "slot" && (expr.owner ? this.names.find(expr) : this.names.column(path));
@@ -241,7 +241,7 @@ export class Scope {
     if (expr.kind === "alias") return expr.names[0];
     // Only in SQL has the user named a lambda's parameter.
     if (expr.kind === "variable" && expr.at) return expr.name;
-    return expr.kind === "column" ? this.names.index.toPath(expr.name).at(-1) : undefined;
+    return expr.kind === "column" ? this.names.index.pathOf(expr).at(-1) : undefined;
   }
 
   /** `*` is every column, `a.*` those of the DataFrame with that alias, or else the fields of that struct. */

@@ -636,3 +636,7 @@ SELECT /*+ REPARTITION(2) */ name FROM staff ORDER BY id DESC
 --> ["Cy"]
 --> ["Bo"]
 --> ["Ada"]
+
+SELECT a.b, `a.b` FROM (SELECT 1 AS `a.b`) t, (SELECT 2 b) a
+--> int, int
+--> ["2", "1"]
