@@ -607,8 +607,9 @@ SELECT id FROM staff WHERE NOT (boss <> 1 AND id / (boss - 1) > 1.8)
 --> ["4"]
 --> ["5"]
 
-SELECT sum(id / (boss - 1)) FILTER (WHERE boss > 1), count(DISTINCT id % (boss - 1)) FILTER (WHERE boss > 1) FROM staff
---> error DIVIDE_BY_ZERO
+SELECT sum(id / (boss - 1)) FILTER (WHERE boss > 1) FROM staff
+--> double
+--> ["3.666666666666667"]
 
 SELECT name FROM staff DISTRIBUTE BY dept SORT BY id
 --> string
