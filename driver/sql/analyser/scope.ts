@@ -103,7 +103,7 @@ export class Scope {
     }
     this.#resolved.set(expr, (resolved = atPlace(expr.at, () => this.#resolveNode(expr))));
     this.#depth--;
-    if (this.#lambdas > 0) checkLambdaPart(resolved);
+    if (this.#lambdas > 0) atPlace(expr.at, () => checkLambdaPart(resolved));
     this.#step.found.draws ||= resolved.draws;
     return resolved;
   }
