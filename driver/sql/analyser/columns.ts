@@ -13,7 +13,7 @@ import type { Step } from "./step.js";
 // The steps that change which columns there are, and leave the rows alone.
 
 export async function select(step: Step, input: Relation, { columns }: PlanOf<"select">): Promise<Relation> {
-  return project(input, (await Scope.open(step, input.columns, columns)).outputs(columns));
+  return project(input, (await Scope.open(step, input.columns, columns)).selectList(columns));
 }
 
 /** A new column takes the place of any that has its name, or else goes last. */

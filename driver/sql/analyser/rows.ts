@@ -1,10 +1,13 @@
 import { ASCENDING, type Expr } from "../expr.js";
 import { asCondition } from "../functions/operators.js";
 import { labelOf } from "../label.js";
+import { parseExpression } from "../parser/statements.js";
 import type { PlanOf } from "../plan.js";
+import { invalidQuery } from "../refusals.js";
 import type { Slot } from "../typed-expr.js";
 import { planNode, type TypedPlan } from "../typed-plan.js";
 import { checkPerRow, computeSlots, filterRows } from "./compute.js";
+import { sameName } from "./find-column.js";
 import { type Relation, slotsOf, visibleColumns } from "./relation.js";
 import { Scope } from "./scope.js";
 import type { Step } from "./step.js";
@@ -22,6 +25,7 @@ export async function filter(step: Step, input: Relation, { condition }: PlanOf<
 }
 
 export async function sort(step: Step, input: Relation, { keys, isPerPartition }: PlanOf<"sort">): Promise<Relation> {
+  if (step.dialect === "spark") for (const key of keys) refuseWrittenDirection(step, key);
   const { plan, slots } = await computeKeys(
     step,
     input,
@@ -30,6 +34,13 @@ export async function sort(step: Step, input: Relation, { keys, isPerPartition }
   );
   const order = keys.map((key, i) => ({ slot: slots[i]!, direction: key.kind === "sort" ? key.direction : ASCENDING }));
   return withNode(input, { kind: "sort", input: plan, keys: order, isPerPartition });
+}
+
+/** In `expr("id DESC")` the last word is an alias, so Spark sorts upwards in silence. */
+function refuseWrittenDirection({ origin }: Step, key: Expr): void {
+  const written = key.kind === "text" ? parseExpression(key.text, origin) : undefined;
+  if (written?.kind === "alias" && sameName("desc", written.names[0]))
+    throw invalidQuery("An expression has no direction: its DESC would be an alias. Write expr(...).desc().");
 }
 
 export async function distinct(step: Step, input: Relation, { keys }: PlanOf<"distinct">): Promise<Relation> {

@@ -84,13 +84,13 @@ export class Scope {
     });
   }
 
-  /** As `outputs`, for SQL, where an item can name the alias of an earlier one. */
+  /** As `outputs`, where an item can name the alias of an earlier one. */
   selectList(exprs: readonly Expr[]): Output[] {
     const named: Output[] = [];
     this.names.aliases = { outputs: named, isPreferred: () => false };
     return exprs.flatMap((expr) => {
       const outputs = this.outputs([expr]);
-      if (expr.kind === "alias") named.push(...outputs);
+      if (this.#written(expr).kind === "alias") named.push(...outputs);
       return outputs;
     });
   }
@@ -187,7 +187,9 @@ export class Scope {
     return resolveCall(expr, {
       resolve: (each) => this.resolve(each),
       argumentsOf: (arg) =>
-        this.names.isStar(arg) ? this.#outputsOf(arg) : [{ name: this.#givenName(arg), expr: this.resolve(arg) }],
+        this.names.isStar(this.#written(arg))
+          ? this.#outputsOf(arg)
+          : [{ name: this.#givenName(arg), expr: this.resolve(arg) }],
       resolveWith: (bound, body) => {
         for (const [node, value] of bound) this.#resolved.set(node, value);
         this.#lambdas++;

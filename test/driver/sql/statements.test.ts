@@ -158,6 +158,13 @@ describe("sql", () => {
     expect(await people.filter("EXISTS (SELECT 1 FROM people WHERE id = next)").count()).toBe(2);
   });
 
+  test("lets text in a method name an earlier alias, or be a star, but not have a direction", async () => {
+    const df = context().sql("FROM people WHERE id = 1");
+    expect(await df.selectExpr("id + 1 AS a", "a * 2 AS b").collect()).toEqual([{ a: 2, b: 4 }]);
+    expect(await df.select(F.struct(F.expr("*")).as("s")).collect()).toEqual([{ s: { id: 1, name: "a" } }]);
+    expect((await failureOf(df.orderBy(F.expr("id DESC")).collect())).message).toContain(".desc()");
+  });
+
   test("switches dialect for one call, with or without parameters", async () => {
     const duckDb = { sqlDialect: "duckdb" } as const;
     const text = "SELECT a.id, b.id AS below FROM people a ASOF JOIN people b ON a.id > b.id";
