@@ -102,6 +102,8 @@ export class Session {
     const named: [string, unknown][] = Array.isArray(parameters)
       ? Array.from(parameters, (value, i) => [String(i + 1), value])
       : Object.entries(parameters);
+    const [unset] = named.find(([, value]) => value === undefined) ?? [];
+    if (unset !== undefined) throw invalidArgument(call, `a value or null for the parameter ${unset}`, undefined);
     const literals = new Map(named.map(([name, value]) => [name, literal(value)]));
     if (literals.size > 0) this.#censor.noteParameters();
     return literals;

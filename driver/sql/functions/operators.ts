@@ -85,7 +85,7 @@ export const OPERATORS = {
     name: "IN",
     takes: [VALUE, rest(VALUE)],
     returns: A_BOOLEAN,
-    unify: (args) => comparable(args, "isin()"),
+    unify: (args) => comparable(args, "IN, or isin(),"),
     label: ([x, ...items]) => `(${x} IN (${items.join(", ")}))`,
     sql: ([x, ...items]) => (items.length === 0 ? sql`false` : sql`(${x} IN (${items}))`),
   }),
@@ -99,9 +99,11 @@ export const OPERATORS = {
       const isCondition = (i: number): boolean => i % 2 === 0 && i < args.length - 1;
       const values = unify(
         args.filter((_, i) => !isCondition(i)),
-        "when()",
+        "CASE, or when(),",
       );
-      return args.map((arg, i) => (isCondition(i) ? asCondition(arg, "A condition of when()") : values[i >> 1]!));
+      return args.map((arg, i) =>
+        isCondition(i) ? asCondition(arg, "A condition of CASE, or when(),") : values[i >> 1]!,
+      );
     },
     label: (args) => `CASE ${args.map((arg, i) => `${caseKeyword(i, args.length)} ${arg}`).join(" ")} END`,
     sql: (args) =>

@@ -46,6 +46,8 @@ const CLAUSE_WORDS = new Set(
   `FROM WHERE GROUP HAVING QUALIFY WINDOW ORDER SORT CLUSTER DISTRIBUTE LIMIT OFFSET UNION INTERSECT EXCEPT MINUS LATERAL
   JOIN INNER CROSS LEFT RIGHT FULL SEMI ANTI NATURAL ON USING PIVOT UNPIVOT TABLESAMPLE SELECT FOR`.split(/\s+/),
 );
+/** These may come just before a query that starts with FROM. */
+const SET_WORDS = new Set(["UNION", "INTERSECT", "EXCEPT", "MINUS"]);
 /** Where an expression should start, these show that it is missing. */
 const NOT_COLUMNS = new Set(["FROM", "WHERE", "SELECT", "AND", "OR", "THEN", "WHEN", "ELSE", "AS", "UNION", "HAVING"]);
 
@@ -59,7 +61,15 @@ export const readExpressions = (parser: Parser): Expr[] => parser.list(() => rea
 export function readNamedExpression(parser: Parser): Expr {
   const of = readExpression(parser);
   const hasSeveral = parser.sees("AS", "(") && parser.accept("AS");
-  const names = hasSeveral ? parser.bracketedList(() => parser.name()) : [readAlias(parser) ?? []].flat();
+  // As in `count(*) window, ...`, no clause starts with a word that the item ends after.
+  const isLastWord =
+    parser.seesName() &&
+    !parser.sees("FROM") &&
+    [",", "FROM"].includes(parser.peek(1).key) &&
+    !SET_WORDS.has(parser.peek().key);
+  const names = hasSeveral
+    ? parser.bracketedList(() => parser.name())
+    : [isLastWord ? parser.name() : (readAlias(parser) ?? [])].flat();
   return names.length > 0 ? frozen({ kind: "alias", of, names, at: of.at }) : of;
 }
 
@@ -145,11 +155,12 @@ function readIn(parser: Parser, value: Expr, at: Place): Expr {
 function readSubquery(parser: Parser, form: ExprOf<"subquery">["form"], args: readonly Expr[], at: Place): Expr {
   const start = parser.position;
   const plan = parser.within({ variables: new Map() }, () => parser.bracketed(() => readQuery(parser)));
-  // Each `?` is another value, so text that has one is like no other.
-  const words = Array.from({ length: parser.position - start }, (_, i) => parser.peek(-1 - i));
-  const source = [form, ...words.map((token) => token.key || (token.text === "?" ? token.start : token.text))].join(
-    " ",
-  );
+  const words = Array.from({ length: parser.position - start }, (_, i) => {
+    const { key, text, start: offset } = parser.peek(-1 - i);
+    // Each `?` is another value, and the name of a parameter has a case.
+    return text === "?" ? offset : parser.peek(-2 - i).key === ":" ? text : key || text;
+  });
+  const source = [form, ...words].join(" ");
   return frozen({ kind: "subquery", form, plan, source, args, at });
 }
 

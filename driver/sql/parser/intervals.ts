@@ -23,6 +23,8 @@ type Amount = readonly [amount: bigint, fields: IntervalFields];
 export function readInterval(tokens: Tokens): Expr | undefined {
   const [at, start] = [tokens.place, tokens.position];
   tokens.expect("INTERVAL");
+  if (UNIT.test(tokens.peek(tokens.sees(":") ? 2 : 1).key) && (tokens.sees(":") || tokens.peek().kind === "parameter"))
+    tokens.fail("An interval is written out. Multiply one, as in :n * INTERVAL 1 DAY.");
   const read = seesAmount(tokens)
     ? readAmounts(tokens, at)
     : tokens.peek().kind === "string" && inUnits(readString(tokens), at);

@@ -113,6 +113,11 @@ describe("sql", () => {
     expect(await context().sql("SELECT upper(:secret)", { secret: "x" }).columns()).toEqual(["upper(:secret)"]);
   });
 
+  test("tells apart parameters that differ in case, and names one that is undefined", async () => {
+    expect(await valuesOf("SELECT max((SELECT :a)), max((SELECT :A))", { a: 1, A: 2 })).toEqual([[1, 2]]);
+    expect(() => context().sql("SELECT :a", { a: undefined! })).toThrow("for the parameter a");
+  });
+
   test("has QUALIFY", async () => {
     const text =
       "SELECT id, row_number() OVER (PARTITION BY id % 2 ORDER BY id DESC) AS n FROM people QUALIFY n = 1 ORDER BY id";
@@ -194,6 +199,7 @@ describe("an error", () => {
     ["SELECT transform(array(1), x -> sum(x)) FROM people", "a lambda's parameter", "1, column 33"],
     ["SELECT transform(array(1), x -> sum(x) OVER ()) FROM people", "a lambda's parameter", "1, column 33"],
     ["SELECT filter(array(1), x -> x IN (SELECT id FROM people))", "a lambda's parameter", "1, column 32"],
+    ["SELECT now() - INTERVAL :n DAYS", ":n * INTERVAL 1 DAY", "1, column 25"],
     ["SELECT xpath('<a/>', 'a')", "no XML functions", "1, column 8"],
     [`SELECT ${"(".repeat(5000)}1${")".repeat(5000)}`, "nested over", "1, column"],
   ])("%# says why and where", async (text, why, where) => {

@@ -641,3 +641,7 @@ SELECT /*+ REPARTITION(2) */ name FROM staff ORDER BY id DESC
 SELECT a.b, `a.b` FROM (SELECT 1 AS `a.b`) t, (SELECT 2 b) a
 --> int, int
 --> ["2", "1"]
+
+SELECT id offset, name window, dept sort, pay limit FROM staff WHERE id = 1
+--> int, string, string, decimal(5,2)
+--> ["1", "Ada", "eng", "300.50"]
