@@ -64,7 +64,7 @@ export function parseScript(text: string, origin: Origin, parameters: Parameters
   const statements: Statement[] = [];
   do
     if (!parser.sees(";") && parser.peek().kind !== "end")
-      statements.push(readStatement(parser, dialect === "spark" ? readQuery : readDuckDbQuery));
+      statements.push(...[readStatement(parser, dialect === "spark" ? readQuery : readDuckDbQuery)].flat());
   while (parser.accept(";"));
   parser.end();
   return statements;
@@ -90,7 +90,7 @@ function readDuckDbQuery(parser: Parser): Plan {
   return parser.plan({ kind: "text", text: parser.since(at), dialect: "duckdb", parameters }, [], at);
 }
 
-function readStatement(parser: Parser, readBody: ReadQuery): Statement {
+function readStatement(parser: Parser, readBody: ReadQuery): Statement | Statement[] {
   const at = parser.place;
   const readName = (): string => readPath(parser).join(".");
   if (parser.accept("CREATE")) return readCreateView(parser, at, readBody);
@@ -101,7 +101,11 @@ function readStatement(parser: Parser, readBody: ReadQuery): Statement {
   if (parser.accept("CACHE")) {
     const isLazy = parser.accept("LAZY");
     parser.expect("TABLE");
-    return { kind: "cache", isLazy, name: readName(), at };
+    const cache = { kind: "cache", isLazy, name: readName(), at } as const;
+    if (!parser.accept("AS") && (parser.sees(";") || parser.peek().kind === "end")) return cache;
+    parser.viewsRead.clear();
+    const [plan, reads] = [readBody(parser), new Set(parser.viewsRead)];
+    return [{ kind: "createView", name: cache.name, plan, reads, replaces: false, at }, cache];
   }
   if (CHANGING.has(parser.peek().key)) throw unsupported(at);
   return { kind: "query", plan: readRowsStatement(parser, readBody), at };

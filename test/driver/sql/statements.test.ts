@@ -71,6 +71,13 @@ describe("execute", () => {
     expect(calls.value).toBe(6);
   });
 
+  test("names and caches a query at once", async () => {
+    const calls = context().accumulator(0);
+    context().udf.register("counted", (id) => (calls.add(1), id), "int");
+    const script = "CACHE TABLE c AS SELECT counted(id) AS id FROM people; FROM c; SELECT sum(id) FROM c";
+    expect([await valuesOf(script), calls.value]).toEqual([[[6]], 3]);
+  });
+
   test("reads queries in the context's dialect", async () => {
     const sc = await startContext({ sqlDialect: "duckdb" });
     const script = `CREATE TEMP VIEW v AS SELECT [7, ?][2] AS "n"; SELECT n // ? AS half FROM v`;
