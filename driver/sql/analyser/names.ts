@@ -59,16 +59,18 @@ export class Names {
   /** A column of the input, an alias in the select list, or a column of the query around this one. */
   lookUp(column: ExprOf<"column">): TypedExpr | undefined {
     const path = this.index.pathOf(column);
-    const { outputs = [], isPreferred } = this.aliases ?? {};
-    const named = outputs.filter(({ name }) => sameName(path[0]!, name));
+    const ofInput = (): TypedExpr | undefined => {
+      const found = column.owner ? this.find(column) : this.column(path);
+      return found && followFields(readSlot(found.attribute.slot), found.fields);
+    };
+    const prefersAlias = !this.isInAggregate && this.aliases?.isPreferred(path[0]!);
+    const own = prefersAlias ? undefined : ofInput();
+    if (own) return own;
+    const named = this.aliases?.outputs.filter(({ name }) => sameName(path[0]!, name)) ?? [];
     // As in Spark, a name that was given wins over one that a column only came with.
     const aliased = named.some((output) => output.isAliased) ? named.filter((output) => output.isAliased) : named;
     const usesAlias = aliased.length > 0 && (path.length === 1 || isNested(aliased[0]!.expr.type));
-    if (!(usesAlias && !this.isInAggregate && isPreferred!(path[0]!))) {
-      const found = column.owner ? this.find(column) : this.column(path);
-      if (found) return followFields(readSlot(found.attribute.slot), found.fields);
-    }
-    if (!usesAlias) return this.#step.outer?.lookUp(column);
+    if (!usesAlias) return ofInput() ?? this.#step.outer?.lookUp(column);
     if (aliased.every(({ expr }) => sameExpr(expr, aliased[0]!.expr)))
       return followFields(aliased[0]!.expr, path.slice(1));
     throw invalidQuery(`The name ${JSON.stringify(path[0])} is ambiguous: the select list has it twice.`);
