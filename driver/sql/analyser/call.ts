@@ -1,7 +1,7 @@
 import { type DataType } from "../../../function/protocol/data-type.js";
 import { ASCENDING, type CallClauses, type Expr, type ExprOf } from "../expr.js";
 import { asCondition } from "../functions/operators.js";
-import { coerceArgument, functionNamed, parameterAt, typedCall } from "../functions/registry.js";
+import { call, coerceArgument, functionNamed, parameterAt, typedCall } from "../functions/registry.js";
 import { labelOf } from "../label.js";
 import { invalidQuery } from "../refusals.js";
 import { mayFail, newSlot, slotsIn, typed, type TypedExpr, typedNodesIn } from "../typed-expr.js";

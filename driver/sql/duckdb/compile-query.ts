@@ -1,4 +1,5 @@
 import { BOOLEAN, type Field } from "../../../function/protocol/data-type.js";
+import { kernelSql } from "../../../function/protocol/kernel-name.js";
 import { sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { yieldIfBusy } from "../../yield-if-busy.js";
 import type { OptimisedTable } from "../optimised/optimised-plan.js";
@@ -13,11 +14,14 @@ import { type Optimiser, type Optimising, STAND_IN } from "./optimiser.js";
 import type { PreparedQuery } from "./prepare-query.js";
 import { printTable } from "./print-plan.js";
 import type { Section } from "./sections.js";
+import type { AnyNode } from "./syntax.js";
 
 export interface CompiledQuery {
   readonly table: OptimisedTable;
   readonly fields: readonly Field[];
   readonly udfs: readonly Udf[];
+  /** It calls a built-in function that runs in JavaScript, and so on one thread of each task. */
+  readonly callsKernels?: boolean;
   /** DuckDB could not write the plan of some section as SQL, so that one runs in one task as it was printed. */
   readonly hasWholeSection: boolean;
   /** Only if they were asked for. */
@@ -58,6 +62,7 @@ export async function compileQuery(prepared: PreparedQuery, options: CompileOpti
     let table: OptimisedTable | undefined;
     let collations: Collations = [];
     let hasWholeSection = false;
+    let callsKernels = false;
     for (const section of sections) {
       await yieldIfBusy(signal);
       const isLast = section === sections.at(-1);
@@ -89,6 +94,7 @@ export async function compileQuery(prepared: PreparedQuery, options: CompileOpti
         fields.map(({ name }) => name),
       );
       hasWholeSection ||= !tree;
+      callsKernels ||= hasKernelCall(tree);
       collations =
         query.hasCollation && (!isLast || options.findsCollations) ? await optimising.collationsOf(select, fields) : [];
       if (isLast) break;
@@ -98,7 +104,7 @@ export async function compileQuery(prepared: PreparedQuery, options: CompileOpti
       );
     }
     await trees.flush((nodes) => optimising.print(nodes));
-    return { table: prunePlan(table!), fields: query.fields, udfs, hasWholeSection, collations };
+    return { table: prunePlan(table!), fields: query.fields, udfs, callsKernels, hasWholeSection, collations };
   });
 }
 
@@ -125,4 +131,11 @@ function standInSql({ id, slots, collations }: StandIn): Sql {
 
 function fieldsOf({ slots }: Section): Field[] {
   return slots.map(({ key, type }) => ({ name: key.slice(0, key.lastIndexOf("#")) || key, type }));
+}
+
+/** One after ELSE does not count: that is where a function's SQL leaves its rare cases, such as text that is not ASCII. */
+function hasKernelCall(tree: unknown): boolean {
+  if (typeof tree !== "object" || tree === null) return false;
+  if ((tree as AnyNode).function_name?.startsWith(kernelSql(""))) return true;
+  return Object.entries(tree).some(([key, child]) => key !== "else_expr" && hasKernelCall(child));
 }

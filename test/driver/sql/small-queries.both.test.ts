@@ -105,6 +105,16 @@ test("it reads only the columns that it needs", async () => {
   expect(await bytesOf(df.select("k"))).toBeLessThan((await bytesOf(df)) / 4);
 });
 
+test("a larger one is spread over tasks if a built-in function of it runs in JavaScript", async () => {
+  const sc = await startContext({}, { minTaskBytes: 1000 });
+  await sc.sql("SELECT id, md5(string(id)) AS text FROM range(300000)").write.parquet(`${folder}/large`);
+  const tasksOf = async (column) => {
+    await sc.read.parquet(`${folder}/large`).agg(F.max(column)).collect();
+    return lastStages(sc)[0].tasks.length;
+  };
+  expect([await tasksOf(F.upper("text")), (await tasksOf(F.crc32("text"))) > 1]).toEqual([1, true]);
+});
+
 test("it has one now()", async () => {
   const stamped = () => context().createDataFrame(ROWS).select(F.currentTimestamp().as("at"));
   expect(await stamped().union(stamped()).distinct().count()).toBe(1);

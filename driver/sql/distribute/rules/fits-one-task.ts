@@ -38,6 +38,7 @@ export async function fitsOneTask(execution: Execution, plan: OptimisedPlan): Pr
     nodes.map((node) => bytesReadBy(node, (source) => services.sources.read(execution, source))),
   );
   const hasJoin = nodes.some(({ kind }) => kind === "join");
+  if (query.callsKernels && !hasJoin && sizesBytes.some((bytes) => bytes > 2 * settings.minTaskBytes)) return false;
   return mayRunInOneTask(settings, sizesBytes, hasJoin);
 }
 

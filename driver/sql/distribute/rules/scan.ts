@@ -86,7 +86,12 @@ async function scanFiles(execution: Execution, plan: OptimisedOf<"scan">, files:
 function splitBytes({ settings, query, isFolded, hasFixedParts }: Execution, storedBytes: number): number {
   if (isFolded) return Infinity;
   if (hasFixedParts) return settings.maxPartitionBytes;
-  // A udf may do much work on few bytes.
-  const forUdfs = query.udfs.length > 0 ? Math.ceil(storedBytes / settings.concurrency) : Infinity;
-  return Math.max(1, Math.min(settings.maxPartitionBytes, forUdfs, isPeek(query.table.plan) ? PEEK_BYTES : Infinity));
+  // JavaScript uses one core of each task, and a udf may do much work on few bytes.
+  const share = Math.ceil(storedBytes / settings.concurrency);
+  const forJavaScript =
+    query.udfs.length > 0 ? share : query.callsKernels ? Math.max(share, settings.minTaskBytes) : Infinity;
+  return Math.max(
+    1,
+    Math.min(settings.maxPartitionBytes, forJavaScript, isPeek(query.table.plan) ? PEEK_BYTES : Infinity),
+  );
 }

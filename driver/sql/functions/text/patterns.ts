@@ -190,10 +190,12 @@ export const PATTERNS = {
         kernel("regexSplit", x, pattern, limit),
         (source, { canMatchNothing, literal, hasAnchor }) => {
           // DuckDB does not promise that an anchor sees what comes before the last separator.
-          if (canMatchNothing || hasAnchor || typeof limit.constant !== "number" || limit.constant > 0) return false;
-          return literal
-            ? sql`string_split(${x}, ${stringLiteral(literal)})`
-            : sql`regexp_split_to_array(${x}, ${source})`;
+          if (canMatchNothing || hasAnchor || typeof limit.constant !== "number") return false;
+          if (!literal) return limit.constant <= 0 && sql`regexp_split_to_array(${x}, ${source})`;
+          const parts = sql`string_split(${x}, ${stringLiteral(literal)})`;
+          if (limit.constant <= 0) return parts;
+          const rest = sql`concat_ws(${stringLiteral(literal)}, ${parts}[${limit}:])`;
+          return sql`(CASE WHEN len(${parts}) > ${limit} THEN list_append(${parts}[:${limit} - 1], ${rest}) ELSE ${parts} END)`;
         },
       ),
   }),

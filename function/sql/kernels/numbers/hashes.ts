@@ -16,10 +16,13 @@ interface WideDecimal {
 interface Algorithm<Hash> {
   int(value: number, seed: Hash): Hash;
   long(value: bigint, seed: Hash): Hash;
-  bytes(value: Buffer, seed: Hash): Hash;
+  /** Of the first `size` of them. */
+  bytes(value: Buffer, size: number, seed: Hash): Hash;
 }
 
 const SPARK_SEED = 42;
+/** A new buffer for each string would cost more than hashing it does. */
+let utf8 = Buffer.alloc(0);
 
 export const murmur3 = (...values: Hashable[]): number => hashValue(MURMUR3, values, SPARK_SEED);
 export const xxhash64 = (...values: Hashable[]): bigint => hashValue(XXH64, values, unsigned(SPARK_SEED)).toSigned();
@@ -28,9 +31,13 @@ function hashValue<Hash>(algorithm: Algorithm<Hash>, value: Hashable, seed: Hash
   if (value === null) return seed;
   if (typeof value === "number") return algorithm.int(value, seed);
   if (typeof value === "bigint") return algorithm.long(value, seed);
-  if (typeof value === "string" || value instanceof Uint8Array) return algorithm.bytes(Buffer.from(value), seed);
+  if (typeof value === "string") {
+    if (utf8.length < 3 * value.length) utf8 = Buffer.allocUnsafe(3 * value.length);
+    return algorithm.bytes(utf8, utf8.write(value), seed);
+  }
+  if (value instanceof Uint8Array) return algorithm.bytes(Buffer.from(value), value.length, seed);
   if ("unscaled" in value)
-    return value.unscaled === null ? seed : algorithm.bytes(twosComplement(value.unscaled), seed);
+    return hashValue(algorithm, value.unscaled === null ? null : twosComplement(value.unscaled), seed);
   let hash = seed;
   for (const part of value) hash = hashValue(algorithm, part, hash);
   return hash;
@@ -54,13 +61,13 @@ export const MURMUR3: Algorithm<number> = {
     const { high, low } = Word.of(value);
     return murmurFinish(murmurStep(murmurStep(seed, low), high), 8);
   },
-  bytes(bytes, seed) {
+  bytes(bytes, size, seed) {
     let hash = seed;
     let at = 0;
-    for (; at + 4 <= bytes.length; at += 4) hash = murmurStep(hash, bytes.readInt32LE(at));
+    for (; at + 4 <= size; at += 4) hash = murmurStep(hash, bytes.readInt32LE(at));
     // Unlike the standard algorithm, Spark's takes each byte that is left over for a whole word.
-    for (; at < bytes.length; at++) hash = murmurStep(hash, bytes.readInt8(at));
-    return murmurFinish(hash, bytes.length);
+    for (; at < size; at++) hash = murmurStep(hash, bytes.readInt8(at));
+    return murmurFinish(hash, size);
   },
 };
 
@@ -89,12 +96,12 @@ const STRIPE_BYTES = 32;
 const XXH64: Algorithm<Word> = {
   int: (value, seed) => xxFinish(xxAddInt(seed.plus(PRIME_5).plus(unsigned(4)), value)),
   long: (value, seed) => xxFinish(xxAddLong(seed.plus(PRIME_5).plus(unsigned(8)), Word.of(value))),
-  bytes(bytes, seed) {
-    let at = bytes.length - (bytes.length % STRIPE_BYTES);
-    let hash = (at > 0 ? xxStripes(bytes, at, seed) : seed.plus(PRIME_5)).plus(unsigned(bytes.length));
-    for (; at + 8 <= bytes.length; at += 8) hash = xxAddLong(hash, wordAt(bytes, at));
-    for (; at + 4 <= bytes.length; at += 4) hash = xxAddInt(hash, bytes.readInt32LE(at));
-    for (; at < bytes.length; at++) hash = hash.xor(unsigned(bytes[at]!).times(PRIME_5)).rotateLeft(11).times(PRIME_1);
+  bytes(bytes, size, seed) {
+    let at = size - (size % STRIPE_BYTES);
+    let hash = (at > 0 ? xxStripes(bytes, at, seed) : seed.plus(PRIME_5)).plus(unsigned(size));
+    for (; at + 8 <= size; at += 8) hash = xxAddLong(hash, wordAt(bytes, at));
+    for (; at + 4 <= size; at += 4) hash = xxAddInt(hash, bytes.readInt32LE(at));
+    for (; at < size; at++) hash = hash.xor(unsigned(bytes[at]!).times(PRIME_5)).rotateLeft(11).times(PRIME_1);
     return xxFinish(hash);
   },
 };

@@ -18,8 +18,8 @@ class Generator {
   constructor(seed: bigint) {
     const bytes = Buffer.alloc(8);
     bytes.writeBigInt64BE(BigInt.asIntN(64, seed));
-    this.#low = MURMUR3.bytes(bytes, ARRAY_SEED);
-    this.#high = MURMUR3.bytes(bytes, this.#low);
+    this.#low = MURMUR3.bytes(bytes, bytes.length, ARRAY_SEED);
+    this.#high = MURMUR3.bytes(bytes, bytes.length, this.#low);
   }
 
   /** Takes the state through `x ^= x << 21; x ^= x >>> 35; x ^= x << 4`, and gives its low half. */

@@ -664,3 +664,12 @@ SELECT url_encode(s), url_decode(url_encode(s)), url_encode('*~-_.!+%20'), try_u
 
 SELECT url_decode('100%')
 --> error CANNOT_DECODE_URL
+
+SELECT split(s, '=', 1), split(s, '=', 2), split(s, '==', 3) FROM VALUES 'a=b==c=', '', '=', 'a', NULL, '=====' t(s)
+--> array<string>, array<string>, array<string>
+--> ["[=====]", "[, ====]", "[, , =]"]
+--> ["[=]", "[, ]", "[=]"]
+--> ["[]", "[]", "[]"]
+--> ["[a=b==c=]", "[a, b==c=]", "[a=b, c=]"]
+--> ["[a]", "[a]", "[a]"]
+--> [null, null, null]
