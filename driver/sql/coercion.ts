@@ -163,10 +163,10 @@ export function unify(exprs: readonly TypedExpr[], what: string): TypedExpr[] {
 export function unifyForComparison(values: readonly TypedExpr[], what: string): TypedExpr[] {
   const given = pairFieldsByPosition(values);
   const exprs = given.some(({ type }) => type.kind === "integer" && type.isUnsigned) ? given.map(asUnsigned) : given;
-  const hasKind = (kind: string): boolean => exprs.some(({ type }) => type.kind === kind);
+  const kinds = new Set(exprs.map(({ type }) => type.kind));
   const prepare = (expr: TypedExpr): TypedExpr => {
-    if (expr.type.kind === "integer" && hasKind("decimal")) return castTo(expr, operandDecimal(expr));
-    return hasKind("string") ? castTo(expr, withSparePlaces(expr.type)) : expr;
+    if (expr.type.kind === "integer" && kinds.has("decimal")) return castTo(expr, operandDecimal(expr));
+    return kinds.has("string") ? castTo(expr, withSparePlaces(expr.type)) : expr;
   };
   const operands = exprs.map((expr) => (expr.kind === "constant" ? expr : { type: expr.type }));
   const exact = asPrintedDecimals(operands);

@@ -125,6 +125,11 @@ describe("sql", () => {
     expect(() => context().sql("SELECT :a", { a: undefined! })).toThrow("for the parameter a");
   });
 
+  test("reads a long list after IN", async () => {
+    const list = Array.from({ length: 20_000 }, (_, i) => 2 * i);
+    expect(await valuesOf(`SELECT id FROM people WHERE id IN (${list.join()})`)).toEqual([[2]]);
+  });
+
   test("has QUALIFY", async () => {
     const text =
       "SELECT id, row_number() OVER (PARTITION BY id % 2 ORDER BY id DESC) AS n FROM people QUALIFY n = 1 ORDER BY id";
