@@ -31,6 +31,12 @@ export interface ExprContext {
   readonly subquery: (name: string, args: readonly TypedExpr[]) => Sql;
 }
 
+/** For each function that may leave its later arguments uncomputed, the branch of a CASE in which one settles it. */
+const SETTLING = new Map<string | undefined, (arg: Operand) => Sql>([
+  ["AND", (arg) => sql`WHEN NOT ${arg} THEN false`],
+  ["OR", (arg) => sql`WHEN ${arg} THEN true`],
+  ["coalesce", (arg) => sql`WHEN ${arg} IS NOT NULL THEN ${arg}`],
+]);
 /** Longer tests are not repeated, or nested ones would grow exponentially. */
 const MAX_GUARD_CHARS = 2000;
 
@@ -44,21 +50,24 @@ export function printExpr(expr: TypedExpr, context: ExprContext, isTest = false)
     isChain ? isTest : name === "CASE" && i % 2 === 0 && i < expr.args.length - 1;
   const args = expr.kind === "text" ? [] : expr.args.map((arg, i) => printExpr(arg, context, testsAt(i)));
   const text = printNode(expr, args, context);
+  const settle = isChain && isTest ? undefined : SETTLING.get(name);
   return {
     ...traits,
-    sql: isChain && !isTest ? stoppingEarly(expr, args, text, name === "OR") : text,
+    sql: settle ? stoppingEarly(expr, args, text, settle) : text,
     constant: expr.kind === "constant" ? expr.value : undefined,
   };
 }
 
-/** Outside a test, DuckDB computes every part of an AND or an OR, so `size(a) > 0 AND a[0] = 1` would fail. */
-function stoppingEarly(chain: TypedExpr, args: readonly Operand[], whole: Sql, settling: boolean): Sql {
+/**
+ * Outside a test, DuckDB computes every part of an AND or an OR, so `size(a) > 0 AND a[0] = 1` would fail. It also computes
+ * beforehand a part that two coalesces share. It does neither inside a CASE.
+ */
+function stoppingEarly(chain: TypedExpr, args: readonly Operand[], whole: Sql, settle: (arg: Operand) => Sql): Sql {
   const guards = args.slice(0, Math.max(0, chain.args.findLastIndex(mayFail)));
   const isLong = guards.reduce((chars, guard) => chars + guard.sql.length, 0) > MAX_GUARD_CHARS;
   if (guards.length === 0 || isLong || guards.some((guard) => guard.isVolatile)) return whole;
   if ([...typedNodesIn([chain])].some(({ kind }) => kind === "subquery")) return whole;
-  const branches = guards.map((guard) => (settling ? sql`WHEN ${guard} THEN true` : sql`WHEN NOT ${guard} THEN false`));
-  return sql`(CASE ${joinSql(branches, sql` `)} ELSE ${whole} END)`;
+  return sql`(CASE ${joinSql(guards.map(settle), sql` `)} ELSE ${whole} END)`;
 }
 
 function printLambda(

@@ -645,3 +645,11 @@ SELECT a.b, `a.b` FROM (SELECT 1 AS `a.b`) t, (SELECT 2 b) a
 SELECT id offset, name window, dept sort, pay limit FROM staff WHERE id = 1
 --> int, string, string, decimal(5,2)
 --> ["1", "Ada", "eng", "300.50"]
+
+SELECT coalesce(boss, 1 / (id - id)), nvl(id, 1 / (id - id)) FROM staff WHERE id > 1
+--> double, double
+--> ["1.0", "2.0"]
+--> ["1.0", "3.0"]
+--> ["1.0", "4.0"]
+--> ["4.0", "5.0"]
+--> ["4.0", "6.0"]
