@@ -1,45 +1,12 @@
-import { type DataType, isNumeric, isTimestamp, sameType, typeSql } from "../../function/protocol/data-type.js";
+import { type DataType, isNumeric, isTimestamp, typeSql } from "../../function/protocol/data-type.js";
 import { isNanoseconds, portableType } from "../../function/protocol/parquet-types.js";
-import { identifier, joinSql, sql, type Sql, stringLiteral } from "../../function/protocol/sql-text.js";
+import { sql, type Sql, stringLiteral } from "../../function/protocol/sql-text.js";
 import { isMoment, sparkType } from "../sql/coercion.js";
 import { castSql } from "../sql/functions/casts/cast.js";
-import { eachEntry, eachItem, fieldsOf, type Operand, unlessNull } from "../sql/functions/operand.js";
+import { type Operand } from "../sql/functions/operand.js";
 
 // Between the type that a file has and the type that a DataFrame has, in either direction. A cast in a query may round,
 // but these never change a value: one that would change fails the job.
-
-/** Converts a value that is not nested, or one whose shape is not that of `to`. `path` is like `items[].price`. */
-export type ConvertLeaf = (value: Operand, to: DataType, path: string) => Sql;
-
-/** Converts each part of a value whose type differs. Members of structs are matched by name, and missing ones are null. */
-export function convertColumn(value: Operand, to: DataType, path: string, convertLeaf: ConvertLeaf): Sql {
-  const from = value.type;
-  if (sameType(from, to)) return value.sql;
-  const cast = (built: Sql): Sql => sql`CAST(${built} AS ${typeSql(to)})`;
-  const part = (inner: Operand, type: DataType, step: string): Sql =>
-    convertColumn(inner, type, path + step, convertLeaf);
-  if (from.kind === "null") return cast(sql`NULL`);
-  if (from.kind === "array" && to.kind === "array") return cast(eachItem(value, (item) => part(item, to.item, "[]")));
-  if (from.kind === "map" && to.kind === "map") {
-    const entry = (key: Operand, item: Operand): Sql =>
-      sql`row(${part(key, to.key, ".key")}, ${part(item, to.value, ".value")})`;
-    return cast(sql`map_from_entries(${eachEntry(value, entry)})`);
-  }
-  if (from.kind !== "struct" || to.kind !== "struct") return convertLeaf(value, to, path);
-
-  const members = fieldsOf(value);
-  const names = from.fields.map(({ name }) => name.toLowerCase());
-  const parts = to.fields.map(({ name, type }, at) => {
-    const member = members[from.form === "TUPLE" ? at : names.indexOf(name.toLowerCase())];
-    return member ? part(member, type, `.${name}`) : sql`NULL`;
-  });
-  if (to.form !== "UNION") return unlessNull([value], cast(sql`row(${parts})`));
-  const cases = to.fields.map(
-    ({ name }, at) =>
-      sql`WHEN ${stringLiteral(name)} THEN ${cast(sql`union_value(${identifier(name)} := ${parts[at]!})`)}`,
-  );
-  return sql`(CASE union_tag(${value}) ${joinSql(cases, sql` `)} END)`;
-}
 
 /**
  * The casts that are made unasked. Each value is checked, so a BIGINT may go to a DOUBLE although one past 2^53 fails the

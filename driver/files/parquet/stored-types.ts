@@ -12,10 +12,11 @@ import type { SchemaColumn } from "../../../function/protocol/parquet-footer.js"
 import { isNanoseconds } from "../../../function/protocol/parquet-types.js";
 import { identifier, sql, type Sql } from "../../../function/protocol/sql-text.js";
 import { sparkType } from "../../sql/coercion.js";
+import { convertParts } from "../../sql/functions/casts/convert-parts.js";
 import type { Operand } from "../../sql/functions/operand.js";
 import { utcInstant } from "../../sql/functions/time/time-zones.js";
 import { parseDuckDbType } from "../../sql/parse-type.js";
-import { canCast, type Complaint, convertColumn, exactCast, failUnless } from "../convert-column.js";
+import { canCast, type Complaint, exactCast, failUnless } from "../convert-column.js";
 
 // Parquet has two old kinds of instant, and DuckDB takes both for times in no zone. They get types of their own here.
 
@@ -48,7 +49,7 @@ export function storedField(described: Field, { timestamps }: SchemaColumn): Sto
 /** The SQL that reads a file's column as `to`, unless it has that type as it stands. Throws if it cannot be read so. */
 export function readAs(file: string, { name, stored }: StoredField, to: DataType, timeZone: string): Sql | undefined {
   if (sameType(stored, to)) return undefined;
-  return convertColumn({ sql: identifier(name), type: stored }, to, name, (leaf, type, path) => {
+  return convertParts({ sql: identifier(name), type: stored }, to, name, (leaf, type, path) => {
     const complaint: Complaint = [
       `The column "${path}" is read as ${typeName(type)}, which cannot hold `,
       ". Give it another type in a `schema`.",

@@ -2,10 +2,11 @@ import * as types from "../../../function/protocol/data-type.js";
 import { type DataType, type TypeOfKind } from "../../../function/protocol/data-type.js";
 import { joinSql, sql, type Sql, stringLiteral } from "../../../function/protocol/sql-text.js";
 import { sparkType, unify, unifyForComparison, unifyWithPart } from "../coercion.js";
+import type { Constant } from "../constant.js";
 import { listNames, nearestNames } from "../nearest-names.js";
 import { typeInErrors } from "../parse-type.js";
 import { invalidQuery } from "../refusals.js";
-import { castTo, type TypedExpr } from "../typed-expr.js";
+import { castTo, constant, type TypedExpr } from "../typed-expr.js";
 import { A_BOOLEAN, result, scalar, type SqlFunction } from "./define.js";
 import { eachItem, fieldsOf, once, type Operand } from "./operand.js";
 import { holdsMap, sortKey } from "./collections/ordering.js";
@@ -85,7 +86,7 @@ export const OPERATORS = {
     name: "IN",
     takes: [VALUE, rest(VALUE)],
     returns: A_BOOLEAN,
-    unify: (args) => comparable(args, "IN, or isin(),"),
+    unify: (args) => comparable(withListSpread(args), "IN, or isin(),"),
     label: ([x, ...items]) => `(${x} IN (${items.join(", ")}))`,
     sql: ([x, ...items]) => (items.length === 0 ? sql`false` : sql`(${x} IN (${items}))`),
   }),
@@ -194,4 +195,13 @@ export function checkedItem(list: Operand, index: Operand, isOutside: Sql, posit
   const advice = stringLiteral(" items. get() gives null instead.");
   const refusal = sql`error('The index ' || ${index} || ' is outside an array of ' || len(${list}) || ${advice})`;
   return sql`(CASE WHEN ${isOutside} THEN ${refusal} ELSE list_extract(${list}, ${position}) END)`;
+}
+
+/** In `id IN (:ids)`, a parameter that is an array stands for its items, unless arrays are what is compared. */
+function withListSpread(args: readonly TypedExpr[]): readonly TypedExpr[] {
+  const [x, list] = args as [TypedExpr, TypedExpr];
+  if (args.length !== 2 || list.kind !== "constant" || list.type.kind !== "array" || !Array.isArray(list.value))
+    return args;
+  const { item } = list.type;
+  return x.type.kind === "array" ? args : [x, ...(list.value as Constant[]).map((value) => constant(value, item))];
 }

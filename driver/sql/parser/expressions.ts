@@ -1,5 +1,5 @@
 import * as types from "../../../function/protocol/data-type.js";
-import { type Constant, literal } from "../constant.js";
+import { literal } from "../constant.js";
 import { otherDialect } from "../dialect.js";
 import { type Expr, type ExprOf, frozen, pathName, splitPath } from "../expr.js";
 import { invalidAt, type Place } from "../place.js";
@@ -144,11 +144,7 @@ function readIn(parser: Parser, value: Expr, at: Place): Expr {
     const isRow = value.kind === "call" && value.name === "struct";
     return readSubquery(parser, "in", isRow ? value.args : [value], at);
   }
-  if (!parser.seesParameter()) return callNamed("in", [value, ...parser.bracketed(() => readExpressions(parser))], at);
-  const list = parser.parameter();
-  if (list.type.kind !== "array") throw invalidAt(list.at!, "Without brackets, IN takes a parameter that is an array.");
-  const type = list.type.item;
-  const items = (list.value as Constant[]).map((item) => frozen({ ...list, type, value: item }));
+  const items = parser.seesParameter() ? [parser.parameter()] : parser.bracketed(() => readExpressions(parser));
   return callNamed("in", [value, ...items], at);
 }
 

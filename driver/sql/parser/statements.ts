@@ -142,7 +142,9 @@ function readFiles(parser: Parser): Plan {
     const value = parser.acceptAny("TRUE", "FALSE") ?? readString(parser);
     return [name, /^(true|false)$/i.test(value) ? value.toLowerCase() === "true" : value];
   });
-  const { path, ...options } = Object.fromEntries(entries) as Record<string, unknown>;
+  const { path, sep, inferSchema, ...given } = Object.fromEntries(entries) as Record<string, unknown>;
+  if (inferSchema === false) throw invalidAt(at, "Types are always inferred. To choose them, give the option schema.");
+  const options = sep === undefined ? given : { delimiter: sep, ...given };
   if (typeof path !== "string") throw invalidAt(at, "Say where the files are, with OPTIONS (path '...').");
   return parser.plan({ kind: "files", format, path, options }, [], at);
 }

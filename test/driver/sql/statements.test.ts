@@ -57,7 +57,7 @@ describe("execute", () => {
   test("reads files", async () => {
     const folder = await folderWith({ "a.csv": "1;x\n" });
     const view =
-      "CREATE TEMP VIEW f USING csv OPTIONS (path :folder, header false, delimiter ';', schema 'n int, s string')";
+      "CREATE TEMP VIEW f USING csv OPTIONS (path :folder, header false, sep ';', inferSchema 'true', schema 'n int, s string')";
     expect(await valuesOf(`${view}; FROM f`, { folder })).toEqual([[1, "x"]]);
     expect(await valuesOf(`SELECT a FROM json.\`${await folderWith({ "a.json": '{"a": 4}' })}\``)).toEqual([[4]]);
   });
@@ -117,6 +117,9 @@ describe("sql", () => {
     expect(
       await valuesOf("SELECT id FROM people WHERE id IN :ids ORDER BY :n, id DESC", { ids: [1, 3], n: 1 }),
     ).toEqual([[3], [1]]);
+    expect(await valuesOf("SELECT 2 IN (?), 2 NOT IN (?), array(1) IN (?)", [[1, 2], [], [1]])).toEqual([
+      [true, true, true],
+    ]);
     expect(await context().sql("SELECT upper(:secret)", { secret: "x" }).columns()).toEqual(["upper(:secret)"]);
   });
 

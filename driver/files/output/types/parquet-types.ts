@@ -13,8 +13,9 @@ import { portableType } from "../../../../function/protocol/parquet-types.js";
 import { identifier, type Sql } from "../../../../function/protocol/sql-text.js";
 import type { Location, ObjectStore } from "../../../../function/storage/object-store.js";
 import { sparkType } from "../../../sql/coercion.js";
+import { convertParts } from "../../../sql/functions/casts/convert-parts.js";
 import type { Operand } from "../../../sql/functions/operand.js";
-import { canCast, convertColumn, exactCast } from "../../convert-column.js";
+import { canCast, exactCast } from "../../convert-column.js";
 import type { InputFile } from "../../list-input.js";
 import { parquetSchemas, type SchemaSample } from "../../parquet/parquet-schemas.js";
 import { readFooter } from "../../parquet/read-footer.js";
@@ -43,7 +44,7 @@ export function parquetTypes(store: ObjectStore, destination: Destination): File
         isComplete &&= findings.isComplete;
         if (sameType(type, portableType(field.type))) continue;
         const column = { sql: identifier(field.name), type: field.type };
-        const value = convertColumn(column, type, field.name, (leaf, to, path) => fitLeaf(destination, leaf, to, path));
+        const value = convertParts(column, type, field.name, (leaf, to, path) => fitLeaf(destination, leaf, to, path));
         changes.set(field.name, { value: { sql: value, type } });
       }
       return { changes, isComplete };

@@ -12,12 +12,13 @@ import { isNanoseconds, portableType } from "../../../../function/protocol/parqu
 import { identifier, sql, type Sql, stringLiteral } from "../../../../function/protocol/sql-text.js";
 import { sparkType } from "../../../sql/coercion.js";
 import { castSql } from "../../../sql/functions/casts/cast.js";
+import { convertParts } from "../../../sql/functions/casts/convert-parts.js";
 import { intervalFields } from "../../../sql/functions/time/interval-amounts.js";
 import { kernel, type Operand } from "../../../sql/functions/operand.js";
 import { clockAt, instantAt } from "../../../sql/functions/time/time-zones.js";
 import { parseType } from "../../../sql/parse-type.js";
 import { invalidQuery } from "../../../sql/refusals.js";
-import { convertColumn, exactCast } from "../../convert-column.js";
+import { exactCast } from "../../convert-column.js";
 import type { ColumnChanges } from "./column-change.js";
 
 /**
@@ -49,7 +50,7 @@ function inParquet(value: Operand, name: string): Operand {
     );
   });
   const type = portableType(value.type);
-  return { sql: convertColumn(value, type, name, portableLeaf), type };
+  return { sql: convertParts(value, type, name, portableLeaf), type };
 }
 
 function portableLeaf(value: Operand, to: DataType, path: string): Sql {
@@ -80,7 +81,7 @@ function inText(value: Operand, format: "csv" | "json"): Operand {
       ? sql`(strftime(${clock}, '%Y-%m-%dT%H:%M:%S.%n') || '${zone}')`
       : sql`strftime(${clock}, '%Y-%m-%dT%H:%M:%S.%f${zone}')`;
   };
-  return { sql: convertColumn(value, type, "", spell), type };
+  return { sql: convertParts(value, type, "", spell), type };
 }
 
 /**

@@ -2,12 +2,12 @@ import * as types from "../../../../function/protocol/data-type.js";
 import type { DataType } from "../../../../function/protocol/data-type.js";
 import { sql, type Sql, stringLiteral } from "../../../../function/protocol/sql-text.js";
 import { markOf } from "../../../../function/protocol/text-values/variant-text.js";
-import { convertColumn } from "../../../files/convert-column.js";
 import { type CastOptions, castSql } from "./cast.js";
 import { kernel, once, type Operand } from "../operand.js";
 import { withShapedJson } from "../records/read-records.js";
 import { clockAt } from "../time/time-zones.js";
 import { inQuotes, jsonString, writeJson } from "../records/write-records.js";
+import { convertParts } from "./convert-parts.js";
 
 /** The value at a path, as a type. The kernel gives text for each leaf, and the cast of text does the rest. */
 export function fromVariant(variant: Operand, path: Sql, to: DataType, options: CastOptions): Sql {
@@ -20,7 +20,7 @@ export function fromVariant(variant: Operand, path: Sql, to: DataType, options: 
   };
   if (!types.isNested(to)) return readLeaf({ sql: found, type: types.STRING, isVolatile: true }, to);
   const shape = types.mapLeaves(to, () => types.STRING);
-  return withShapedJson(found, shape, (texts) => convertColumn(texts, to, "", readLeaf));
+  return withShapedJson(found, shape, (texts) => convertParts(texts, to, "", readLeaf));
 }
 
 /** Spells a value as variant-text.ts says. */
