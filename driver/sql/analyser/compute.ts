@@ -1,5 +1,6 @@
 import { isNumeric } from "../../../function/protocol/data-type.js";
 import { isRowPlace, placeWindow } from "../functions/numbers/row-place.js";
+import { call } from "../functions/registry.js";
 import { invalidQuery } from "../refusals.js";
 import {
   isVolatile,
@@ -13,6 +14,7 @@ import {
 } from "../typed-expr.js";
 import { type Computed, planNode, type TypedPlan } from "../typed-plan.js";
 import type { Attribute, Output, Relation } from "./relation.js";
+import { withTwoValuedIn } from "./two-valued-in.js";
 
 // Turns a list of expressions into the nodes that compute it: first any generators, then the rest.
 
@@ -40,9 +42,17 @@ export function checkPerRow(expr: TypedExpr, what: string, allowed: readonly Row
 }
 
 export function filterRows(input: TypedPlan, condition: TypedExpr): TypedPlan {
-  const { plan, exprs } = precompute(input, [condition]);
-  return planNode({ kind: "filter", input: plan, condition: exprs[0]! });
+  const parts =
+    condition.kind === "call" && condition.fn.name === "AND" && !isVolatile(condition) ? condition.args : [];
+  const plain = parts.filter((part) => !hasSubquery(part));
+  const { plan, exprs } = precompute(input, [condition], { areConditions: true });
+  if (plan === input || plain.length === 0 || plain.length === parts.length)
+    return planNode({ kind: "filter", input: plan, condition: exprs[0]! });
+  // DuckDB may not move the conditions of a join below a subquery that is computed beforehand, and would pair all rows.
+  return filterRows(filterRows(input, call("and", ...plain)), call("and", ...parts.filter(hasSubquery)));
 }
+
+const hasSubquery = (expr: TypedExpr): boolean => [...typedNodesIn([expr])].some(({ kind }) => kind === "subquery");
 
 /** Makes a row for each position in these lists, where several generators would make one for each combination. */
 export function generateSideBySide(
@@ -124,7 +134,8 @@ function generate(input: TypedPlan, given: readonly TypedExpr[]): Rewritten {
  * - a subquery inside a function, whose SQL might repeat it or put it in a lambda;
  * - a udf, `rand()` or a window inside an aggregate or a window, which DuckDB would refuse or compute twice.
  */
-export function precompute(input: TypedPlan, given: readonly TypedExpr[]): Rewritten {
+export function precompute(input: TypedPlan, written: readonly TypedExpr[], { areConditions = false } = {}): Rewritten {
+  const given = withTwoValuedIn(written, areConditions);
   const roots: TypedExpr[] = given.filter((expr) => expr.kind !== "slot");
   const uses = new Map(roots.map((root) => [root, 1]));
   const isEnclosed = new Set<TypedExpr>();

@@ -13,7 +13,8 @@ const SEED = Number(process.env.QUERY_SEED ?? 1);
 const COUNT = Number(process.env.QUERY_COUNT ?? (onLambda ? 3 : 8));
 
 /** Every other query means the same in both dialects, and runs in both. */
-const ONLY_DUCKDB = /COLLATE|ANY|quantile_disc|first\(|avg\(|DISTINCT ON|50%|MATERIALIZED|ROLLUP|CUBE/;
+const ONLY_DUCKDB =
+  /CAST\((k|\(k, j\)) (NOT )?IN|COLLATE|ANY|quantile_disc|first\(|avg\(|DISTINCT ON|50%|MATERIALIZED|ROLLUP|CUBE/;
 
 const literal = (value: unknown) => (typeof value === "string" ? `'${value}'` : String(value));
 

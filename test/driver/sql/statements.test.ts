@@ -142,10 +142,18 @@ describe("sql", () => {
     ]);
   });
 
-  test("keeps IN unknown beside a null, where Spark's select list has false", async () => {
-    expect(await valuesOf("SELECT 'z' IN (SELECT name FROM people), 'a' IN (SELECT name FROM people)")).toEqual([
-      [null, true],
-    ]);
+  test("joins the tables after FROM before it computes a subquery inside a function", async () => {
+    const sc = await startContext({ shufflePartitions: 2 });
+    sc.sql("SELECT id, id % 7 AS k, CAST(id AS DECIMAL(9,2)) AS price FROM range(50)")
+      .cache()
+      .createOrReplaceTempView("t");
+    const plan = await sc
+      .sql(
+        `SELECT count(*) FROM t a, t b, t c WHERE a.id = b.id AND b.id = c.id AND a.k = (SELECT DISTINCT k FROM t WHERE id = 1)
+        AND c.price > 1.2 * (SELECT avg(price) FROM t WHERE k = c.k)`,
+      )
+      .explainString();
+    expect(plan.match(/HashJoin inner on id = id/g)).toHaveLength(2);
   });
 
   test("follows hints", async () => {

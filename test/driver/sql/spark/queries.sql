@@ -211,6 +211,15 @@ SELECT (SELECT id FROM staff)
 SELECT (SELECT id, name FROM staff LIMIT 1)
 --> error INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN
 
+SELECT id IN (SELECT boss FROM staff), id NOT IN (SELECT boss FROM staff), NOT (id > 5 OR boss IN (SELECT id FROM staff WHERE id > 1)), (id IN (SELECT boss FROM staff)) IS NULL FROM staff
+--> boolean, boolean, boolean, boolean
+--> ["false", "false", "false", "false"]
+--> ["false", "false", "false", "false"]
+--> ["false", "false", "true", "false"]
+--> ["false", "false", "true", "false"]
+--> ["true", "false", "false", "false"]
+--> ["true", "false", "true", "false"]
+
 -- Grouping
 SELECT upper(dept) AS d, count(*), count(DISTINCT pay), sum(pay) FILTER (WHERE id > 1) FROM staff GROUP BY d
 --> string, bigint, bigint, decimal(15,2)
