@@ -14,7 +14,7 @@ async function join(title: string, options: ContextOptions, { isHinted = false }
   const joined = big.join(isHinted ? broadcast(small) : small, "id");
   // The checksum is the same for the same rows, in any order.
   const [result] = await joined
-    .selectExpr("count(*) AS count", "bit_xor(hash(id, amount, category)) AS checksum")
+    .selectExpr("count(*) AS count", "sum((id + 1) * amount + length(category)) AS checksum")
     .collect();
 
   const { stages } = sc.jobs().at(-1)!;

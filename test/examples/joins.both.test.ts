@@ -17,7 +17,7 @@ test("a broadcast, or adaptation, evens out the skewed join and gives the same r
     rows: [...text.matchAll(/task \d+ +([\d,]+)/g)].map(([, count]) => Number(count!.replaceAll(",", ""))),
   }));
   const [plain, hinted, adaptive] = runs;
-  expect(plain!.result).toMatch(/^1000000 rows, checksum -?\d+$/);
+  expect(plain!.result).toMatch(/^1000000 rows, checksum \d+$/);
   expect(runs.map(({ result }) => result)).toEqual([plain!.result, plain!.result, plain!.result]);
   expect(plain!.hotKey).toMatch(/key 0 holds [89]/);
   expect(plain!.rows).toHaveLength(8);

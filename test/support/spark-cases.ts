@@ -19,7 +19,11 @@ export function testSparkCases(name: string, options?: ContextOptions, partition
     beforeAll(async () => {
       await context().execute(setUp.join("\n;"));
       for (const { viewName } of partitions ? await context().execute<{ viewName: string }>("SHOW VIEWS") : [])
-        context().sql("TABLE IDENTIFIER(?)", [viewName]).repartition(partitions).cache().createOrReplaceTempView(viewName);
+        context()
+          .sql("TABLE IDENTIFIER(?)", [viewName])
+          .repartition(partitions)
+          .cache()
+          .createOrReplaceTempView(viewName);
     });
     for (const { statement, answer } of cases.filter((each) => each.zone === timeZone && !isSetUp(each))) {
       test(statement, () => check(context(), statement, answer));

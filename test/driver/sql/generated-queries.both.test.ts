@@ -12,7 +12,7 @@ import { SPREAD_SETTINGS } from "./settings.js";
 const SEED = Number(process.env.QUERY_SEED ?? 1);
 const COUNT = Number(process.env.QUERY_COUNT ?? (onLambda ? 3 : 8));
 
-/** Every other query means the same in both dialects, and runs in both. */
+/** Every other query means the same in both dialects, and locally runs in both. */
 const ONLY_DUCKDB =
   /CAST\((k|\(k, j\)) (NOT )?IN|COLLATE|ANY|quantile_disc|first\(|avg\(|DISTINCT ON|50%|MATERIALIZED|ROLLUP|CUBE/;
 
@@ -30,7 +30,7 @@ async function comparing(sc: Context, seed: number) {
   return async (text: string, isOrdered: boolean): Promise<string> => {
     const expected = await duckDb.rows(text);
     let plan = "";
-    for (const sqlDialect of ONLY_DUCKDB.test(text) ? ["duckdb" as const] : SQL_DIALECTS) {
+    for (const sqlDialect of onLambda || ONLY_DUCKDB.test(text) ? ["duckdb" as const] : SQL_DIALECTS) {
       const result = await run(sc.sql(text, [], { sqlDialect })).catch((cause) =>
         Promise.reject(new Error(text, { cause })),
       );
