@@ -120,6 +120,8 @@ export interface OpaqueInput extends OptimisedTable {
   readonly name: Sql;
   /** Stored columns have none. An optimised query spells them out itself, but one that runs as written needs them back. */
   readonly collations: Collations;
+  /** A recursive CTE may read it in every round. On one thread, DuckDB never finishes doing that to a Parquet file. */
+  readonly isReread: boolean;
 }
 
 export type ScannedSource = { readonly fields: readonly Field[]; readonly widthsBytes: readonly number[] } & (

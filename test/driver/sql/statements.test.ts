@@ -156,6 +156,21 @@ describe("sql", () => {
     expect(plan.match(/HashJoin inner on id = id/g)).toHaveLength(2);
   });
 
+  test.each(["spark", "duckdb"] as const)(
+    "ends a recursion over stored rows on one thread, in %s's dialect",
+    async (sqlDialect) => {
+      const sc = await startContext({ concurrency: 1 });
+      sc.sql("SELECT int(id) AS id, int(id DIV 2) AS parent FROM range(1, 17)").cache().createOrReplaceTempView("tree");
+      const text = `WITH RECURSIVE t(id, depth) AS (VALUES (1, 0) UNION ALL SELECT tree.id, depth + 1 FROM tree JOIN t ON parent = t.id)
+      SELECT max(depth) AS deepest FROM t`;
+      const rows = await sc
+        .sql(text, { sqlDialect })
+        .cache()
+        .collect({ signal: AbortSignal.timeout(60_000) });
+      expect(rows).toEqual([{ deepest: 4 }]);
+    },
+  );
+
   test("follows hints", async () => {
     const sc = await startContext({ broadcastThresholdBytes: 0 });
     sc.sql("FROM range(100)").createOrReplaceTempView("t");

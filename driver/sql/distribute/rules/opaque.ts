@@ -16,11 +16,11 @@ export async function distributeOpaque(execution: Execution, plan: OptimisedOf<"
   const gathered = await Promise.all(
     plan.inputs.map(async (input) => gather(execution, await execution.distribute(input.plan))),
   );
-  const tables = plan.inputs.map(({ name, collations, outputs: read }, i) => {
+  const tables = plan.inputs.map(({ name, collations, outputs: read, isReread }, i) => {
     const select = collations.some(Boolean)
       ? sql`SELECT ${collated(namesOf(read), collations)} FROM (${gathered[i]!.select})`
       : narrowTo(gathered[i]!, read);
-    return sql`${name}(${read.map((_, at) => sql`c${at}`)}) AS (${select})`;
+    return sql`${name}(${read.map((_, at) => sql`c${at}`)}) AS ${isReread ? sql`MATERIALIZED ` : sql``}(${select})`;
   });
   const body = selectFrom(sql`(${plan.select.sql}\n)`, outputs);
   const isLeaf = tables.length === 0;

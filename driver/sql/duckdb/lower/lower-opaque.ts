@@ -15,12 +15,13 @@ export function lowerOpaque(lowering: Lowering, node: QueryNode, width: number, 
   // It cannot run apart from the query whose columns it uses.
   if (findNodes(node, (part) => isOuter(part.column_names)).length > 0) throw reason;
 
+  const isReread = findNodes(node, ({ type }) => type === "RECURSIVE_CTE_NODE").length > 0;
   const inputs: OpaqueInput[] = [];
   const detached = rewrite(node, (part) => {
     const table = readNamedTable(lowering, part as unknown as TableNode);
     if (!table) return undefined;
     const name = sql`opaque_input_${inputs.length}`;
-    inputs.push({ ...table, name, collations: [] });
+    inputs.push({ ...table, name, collations: [], isReread });
     const { alias, sample, column_name_alias } = part;
     return { type: "BASE_TABLE", table_name: name, qualified_name: { path: [name] }, alias, sample, column_name_alias };
   });

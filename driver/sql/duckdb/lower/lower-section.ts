@@ -61,6 +61,7 @@ export function runWhole(
   const inputs = standIns.map(({ id, input, collations }) => ({
     ...read(input),
     name: sql`input_${id}`,
+    isReread: true,
     collations,
   }));
   return opaqueTable("this query", { sql: select, udfs: udfs.map(({ name }) => name) }, inputs, width, 1);
