@@ -95,6 +95,12 @@ export function asDecimal(type: DataType): Decimal {
   return type.kind === "integer" ? decimalOf(INTEGER_DIGITS[type.bits], 0) : (type as Decimal);
 }
 
+/** The decimal that Spark takes a number or text for, where a function needs one. */
+export function decimalFor(type: DataType): DataType {
+  if (type.kind === "float") return type.bits === 32 ? decimalOf(14, 7) : decimalOf(30, 15);
+  return types.isNumeric(type) ? asDecimal(type) : decimalOf(MAX_PRECISION, 18);
+}
+
 /** In arithmetic, an integer that is written out, other than a tinyint, counts for only the digits that it has. */
 export function operandDecimal(expr: TypedExpr): Decimal {
   const isWrittenOut =

@@ -76,6 +76,10 @@ export interface Direction {
 
 export const ASCENDING: Direction = Object.freeze({ isDescending: false, areNullsFirst: true });
 
+/** A key to sort by is ascending, unless it says otherwise. */
+export const directionOf = (key: Expr): Direction => (key.kind === "sort" ? key.direction : ASCENDING);
+export const withoutDirection = (key: Expr): Expr => (key.kind === "sort" ? key.of : key);
+
 export interface WindowDefinition {
   readonly partitionBy: readonly Expr[];
   readonly orderBy: readonly Expr[];

@@ -147,6 +147,10 @@ export function castTo(expr: TypedExpr, type: DataType, how: CastKind = "implici
   return typed({ kind: "cast", type, how, args: [expr] });
 }
 
+/** A parameter of a lambda, as its body sees it. */
+export const readVariable = (variable: Slot): TypedExpr =>
+  typed({ kind: "variable", variable, type: variable.type, args: [] });
+
 /** Copies an expression from the top down. What `replace` returns stands for a whole subtree. Shared nodes stay so. */
 export function replaceIn(
   root: TypedExpr,

@@ -1,3 +1,4 @@
+import { remember } from "./remember.js";
 import { DAY_MS, instantAt } from "./time-zone.js";
 
 // The Gregorian calendar and Java's names for zones, over more years than a Date holds.
@@ -30,14 +31,8 @@ const OFFSET = /^(?:UTC?|GMT)?([+-])(?:(\d\d?)(?::(\d\d?))?|(\d\d?):(\d\d):(\d\d
 const MAX_OFFSET_SECONDS = 18 * 3600;
 const MAX_CACHED_ZONES = 2000;
 
-const zones = new Map<string, Zone | undefined>();
-
 /** Reads "Europe/Oslo", "PST", "+01:30" or "GMT-8". */
-export function readZone(text: string): Zone | undefined {
-  if (zones.size > MAX_CACHED_ZONES) zones.clear();
-  if (!zones.has(text)) zones.set(text, findZone(text));
-  return zones.get(text);
-}
+export const readZone = remember(findZone, MAX_CACHED_ZONES);
 
 export function unknownZone(text: string): string {
   return `${JSON.stringify(text)} is not a time zone. Write a region, such as "Europe/Oslo", or an offset, such as "+01:00".`;

@@ -19,7 +19,7 @@ const COUNTS: Readonly<Record<string, string>> = {
 };
 const ONLY_WRITTEN = "EFQq";
 const TOKEN = /'((?:[^']|'')*)'(?!')|([A-Za-z])\2*|[^]/g;
-const MAX_CACHED_PATTERNS = 1000;
+export const MAX_CACHED_PATTERNS = 1000;
 
 const named = (names: string): readonly string[] => names.split(" ");
 export const MONTH_NAMES = named(
@@ -56,16 +56,6 @@ export function splitPattern(pattern: string, use: "read" | "write"): Piece[] {
     return "'{}#".includes(token) ? refuse(token, "quotes in pairs, and {, } and # inside them") : { text: token };
   });
   return [...pieces, ...Array<Piece>(depth).fill("]")];
-}
-
-/** Compiles each pattern once, however many rows have it. */
-export function cachedByPattern<T>(compile: (pattern: string) => T): (pattern: string) => T {
-  const compiled = new Map<string, T>();
-  return (pattern) => {
-    if (compiled.size > MAX_CACHED_PATTERNS) compiled.clear();
-    if (!compiled.has(pattern)) compiled.set(pattern, compile(pattern));
-    return compiled.get(pattern)!;
-  };
 }
 
 export const padded = (value: number, digits: number): string => String(value).padStart(digits, "0");

@@ -1,10 +1,10 @@
 import { type DataType } from "../../../function/protocol/data-type.js";
-import { ASCENDING, type CallClauses, type Expr, type ExprOf } from "../expr.js";
+import { type CallClauses, type Expr, type ExprOf, directionOf, withoutDirection } from "../expr.js";
 import { asCondition } from "../functions/operators.js";
 import { call, coerceArgument, functionNamed, parameterAt, typedCall } from "../functions/registry.js";
 import { labelOf } from "../label.js";
 import { invalidQuery } from "../refusals.js";
-import { mayFail, newSlot, slotsIn, typed, type TypedExpr, typedNodesIn } from "../typed-expr.js";
+import { mayFail, newSlot, slotsIn, typed, type TypedExpr, typedNodesIn, readVariable } from "../typed-expr.js";
 
 /** What typing a call needs of the scope that it is in. */
 export interface Resolver {
@@ -40,8 +40,8 @@ function withClauses(
   scope: Resolver,
 ): TypedExpr {
   if (called.kind !== "call" || !(isDistinct || isOuter || orderBy.length > 0 || filter)) return called;
-  const order = orderBy.map((key) => (key.kind === "sort" ? key.direction : ASCENDING));
-  const keys = orderBy.map((key) => scope.resolve(key.kind === "sort" ? key.of : key));
+  const order = orderBy.map(directionOf);
+  const keys = orderBy.map((key) => scope.resolve(withoutDirection(key)));
   const condition = filter ? [asCondition(scope.resolve(filter), "FILTER")] : [];
   const clauses = { isDistinct, isOuter, order, hasFilter: filter !== undefined };
   // DuckDB would compute the arguments for the rows that FILTER leaves out too.
@@ -59,7 +59,7 @@ function resolveLambda(lambda: Expr, least: number, types: readonly DataType[], 
     throw invalidQuery(`The function ${labelOf(lambda)} must take ${wanted} of the values, not ${nodes.length}.`);
   }
   const variables = nodes.map((_, i) => newSlot("item", types[i]!));
-  const values = variables.map((variable) => typed({ kind: "variable", variable, type: variable.type, args: [] }));
+  const values = variables.map(readVariable);
   const result = scope.resolveWith(new Map(nodes.map((node, i) => [node, values[i]!])), body);
   return typed({ kind: "lambda", variables, type: result.type, args: [result] });
 }

@@ -1,4 +1,4 @@
-import { ASCENDING, type Expr } from "../expr.js";
+import { type Expr, directionOf, withoutDirection } from "../expr.js";
 import { asCondition } from "../functions/operators.js";
 import { labelOf } from "../label.js";
 import { parseExpression } from "../parser/statements.js";
@@ -26,13 +26,8 @@ export async function filter(step: Step, input: Relation, { condition }: PlanOf<
 
 export async function sort(step: Step, input: Relation, { keys, isPerPartition }: PlanOf<"sort">): Promise<Relation> {
   if (step.dialect === "spark") for (const key of keys) refuseWrittenDirection(step, key);
-  const { plan, slots } = await computeKeys(
-    step,
-    input,
-    keys.map((key) => (key.kind === "sort" ? key.of : key)),
-    input.earlier,
-  );
-  const order = keys.map((key, i) => ({ slot: slots[i]!, direction: key.kind === "sort" ? key.direction : ASCENDING }));
+  const { plan, slots } = await computeKeys(step, input, keys.map(withoutDirection), input.earlier);
+  const order = keys.map((key, i) => ({ slot: slots[i]!, direction: directionOf(key) }));
   return withNode(input, { kind: "sort", input: plan, keys: order, isPerPartition });
 }
 

@@ -1,6 +1,6 @@
 import { isNumeric } from "../../../function/protocol/data-type.js";
 import { isMoment } from "../coercion.js";
-import { ASCENDING, type Expr, type Frame, type WindowDefinition } from "../expr.js";
+import { type Expr, type Frame, type WindowDefinition, directionOf, withoutDirection } from "../expr.js";
 import { typeInErrors } from "../parse-type.js";
 import { invalidQuery } from "../refusals.js";
 import { slotsIn, typed, type TypedExpr } from "../typed-expr.js";
@@ -15,7 +15,7 @@ export function overWindow(
   if (!isCall && called.kind !== "text")
     throw invalidQuery("Only an aggregate or a window function can be over a window.");
   if (isCall && called.fn.kind === "ranking" && orderBy.length === 0) throw unordered(called.fn.name);
-  const order = orderBy.map((key) => resolve(key.kind === "sort" ? key.of : key));
+  const order = orderBy.map((key) => resolve(withoutDirection(key)));
   const distances = frame?.distances?.map((distance) => distance && resolve(distance)) ?? [];
   if (frame) checkFrame(frame, order, distances);
   return typed({
@@ -26,7 +26,7 @@ export function overWindow(
     type: called.type,
     args: [...called.args, ...partitionBy.map(resolve), ...order],
     arity: called.args.length,
-    order: orderBy.map((key) => (key.kind === "sort" ? key.direction : ASCENDING)),
+    order: orderBy.map(directionOf),
     frame: frame && { ...frame, distances },
   });
 }

@@ -11,8 +11,8 @@ import {
   isVolatile,
   mayFail,
   newSlot,
+  readVariable,
   type Slot,
-  typed,
   type TypedExpr,
   type TypedExprOf,
   typedNodesIn,
@@ -158,7 +158,7 @@ function invoke(name: string, operands: readonly (Operand | string)[], timeZone:
     if (typeof operand === "string") return constant(operand, STRING);
     const variable = newSlot("", operand.type);
     bound.set(variable, operand.sql);
-    return typed({ kind: "variable", variable, type: operand.type, args: [] });
+    return readVariable(variable);
   });
   return printExpr(typedCall(functionNamed(name), args), { timeZone, bound, subquery: () => sql`` }).sql;
 }

@@ -243,12 +243,20 @@ export function readPath(parser: Parser): string[] {
   return splitPath(given);
 }
 
+export function readColumn(parser: Parser): Expr {
+  return frozen({ at: parser.place, kind: "column", name: pathName(parser.path()) });
+}
+
 function readStar(parser: Parser, prefix: readonly string[], at: Place): Expr {
   if (["EXCLUDE", "REPLACE"].includes(parser.peek().key)) parser.unexpected("EXCEPT or a comma");
-  const readColumn = (): Expr => frozen({ at: parser.place, kind: "column", name: pathName(parser.path()) });
   const hasExcept = parser.sees("EXCEPT", "(") && !seesBracketedQuery(parser, 1) && parser.accept("EXCEPT");
   const name = prefix.length > 0 ? `${pathName(prefix)}.*` : "*";
-  return frozen({ kind: "column", name, except: hasExcept ? parser.bracketedList(readColumn) : undefined, at });
+  return frozen({
+    kind: "column",
+    name,
+    except: hasExcept ? parser.bracketedList(() => readColumn(parser)) : undefined,
+    at,
+  });
 }
 
 function readLambda(parser: Parser): Expr | undefined {

@@ -6,7 +6,14 @@ import { labelOf } from "../label.js";
 import { invalidAt, type Place } from "../place.js";
 import { FILE_FORMATS, type JoinType, MAX_SEED, pathView, type Plan } from "../plan.js";
 import { readCall } from "./calls.js";
-import { readAlias, readExpression, readExpressions, readNamedExpression, readPath } from "./expressions.js";
+import {
+  readAlias,
+  readColumn,
+  readExpression,
+  readExpressions,
+  readNamedExpression,
+  readPath,
+} from "./expressions.js";
 import { readString } from "./literals.js";
 import type { Parser } from "./parser.js";
 import { readQuery, readWholeNumber, seesBracketedQuery } from "./queries.js";
@@ -176,8 +183,6 @@ export function readLateralViews(parser: Parser, input: Plan): Plan {
 
 const oneOrSeveral = <T>(parser: Parser, read: () => T): T[] =>
   parser.sees("(") ? parser.bracketedList(read) : [read()];
-const readColumn = (parser: Parser): Expr =>
-  frozen({ at: parser.place, kind: "column", name: pathName(parser.path()) });
 
 function readPivot(parser: Parser, input: Plan, at: Place): Plan {
   return parser.bracketed(() => {

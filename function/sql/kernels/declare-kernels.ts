@@ -23,7 +23,7 @@ export async function declareKernels(connection: DuckDBConnection): Promise<void
   const functions = Object.entries<Kernel>(KERNELS).map(([name, kernel]) => {
     return { name: kernelSql(name), returnType: kernel.returns, body: vectorise(bindings, kernel), isVolatile: false };
   });
-  if (functions.length > 0) await declareFunctions(connection, functions);
+  await declareFunctions(connection, functions);
 }
 
 const RESULT = { name: "the result of a function", fix: "Check its arguments.", timeZone: "UTC" };

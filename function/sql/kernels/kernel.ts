@@ -14,3 +14,7 @@ export interface Kernel {
 export function defineKernel(returns: DataType, run: Kernel["run"], options: Pick<Kernel, "seesNulls"> = {}): Kernel {
   return { returns, run, ...options };
 }
+
+export function fail(message: string): never {
+  throw new Error(message);
+}

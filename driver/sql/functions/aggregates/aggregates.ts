@@ -2,6 +2,7 @@ import * as types from "../../../../function/protocol/data-type.js";
 import { arrayOf } from "../../../../function/protocol/data-type.js";
 import { joinSql, sql, type Sql } from "../../../../function/protocol/sql-text.js";
 import { literal } from "../../constant.js";
+import { withoutDirection } from "../../expr.js";
 import { invalidArgument, invalidQuery } from "../../refusals.js";
 import { castTo, slotsIn } from "../../typed-expr.js";
 import { A_BIGINT, A_BOOLEAN, aggregate, AS_FIRST, AS_FIRST_NUMBER, result } from "../define.js";
@@ -167,7 +168,7 @@ export const AGGREGATES = {
       if (!call.orderBy) return call;
       const [key, ...others] = call.orderBy;
       if (call.args.length === 0 && others.length === 0 && !call.isDistinct)
-        return { ...call, args: [key!.kind === "sort" ? key!.of : key!] };
+        return { ...call, args: [withoutDirection(key!)] };
       throw invalidQuery("Write mode(x), or mode() WITHIN GROUP (ORDER BY x).");
     },
     label: ([x]) => `mode(${x})`,

@@ -3,6 +3,7 @@ import { arrayOf, type DataType, structOf } from "../../../../function/protocol/
 import { sql, type Sql } from "../../../../function/protocol/sql-text.js";
 import { isMoment } from "../../coercion.js";
 import { literal } from "../../constant.js";
+import { directionOf, withoutDirection } from "../../expr.js";
 import { invalidQuery } from "../../refusals.js";
 import { aggregate, type OfColumn, type Result, result } from "../define.js";
 import { amountOf, intervalFields, intervalOf, widestLike } from "../time/interval-amounts.js";
@@ -33,8 +34,7 @@ const withinGroup = (
       if (orderBy.length !== 1 || call.args.length !== 1 || call.isDistinct)
         throw invalidQuery(`Write ${name}(fraction) WITHIN GROUP (ORDER BY x).`);
       const key = orderBy[0]!;
-      const [x, isDescending] = key.kind === "sort" ? [key.of, key.direction.isDescending] : [key, false];
-      return { ...call, args: [x, call.args[0]!, literal(isDescending)] };
+      return { ...call, args: [withoutDirection(key), call.args[0]!, literal(directionOf(key).isDescending)] };
     },
     label: ([x, at, isDescending]) =>
       `${name}(${at}) WITHIN GROUP (ORDER BY ${x}${isDescending === "true" ? " DESC" : ""})`,

@@ -11,7 +11,7 @@ import { identifier, joinSql, sql, type Sql } from "../../../../function/protoco
 import { sharedType, unify } from "../../coercion.js";
 import { typeInErrors } from "../../parse-type.js";
 import { invalidArgument, invalidQuery } from "../../refusals.js";
-import { castTo, constant, newSlot, readSlot, typed, type TypedExpr } from "../../typed-expr.js";
+import { castTo, constant, newSlot, readSlot, typed, type TypedExpr, readVariable } from "../../typed-expr.js";
 import { A_BOOLEAN, result, scalar, shorthand } from "../define.js";
 import { type Operand, withName } from "../operand.js";
 import { withKey } from "../operators.js";
@@ -217,7 +217,7 @@ export function withSharedKeys(maps: readonly TypedExpr[]): TypedExpr[] {
 /** A call of `transform`. */
 function eachOf(array: TypedExpr, map: (item: TypedExpr) => TypedExpr): TypedExpr {
   const variable = newSlot("item", (array.type as TypeOfKind<"array">).item);
-  const body = map(typed({ kind: "variable", variable, type: variable.type, args: [] }));
+  const body = map(readVariable(variable));
   return call("transform", array, typed({ kind: "lambda", variables: [variable], type: body.type, args: [body] }));
 }
 

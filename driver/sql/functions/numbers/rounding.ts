@@ -2,7 +2,7 @@ import * as types from "../../../../function/protocol/data-type.js";
 import { type DataType, decimalOf, MAX_PRECISION, typeSql } from "../../../../function/protocol/data-type.js";
 import { sql, type Sql, stringLiteral } from "../../../../function/protocol/sql-text.js";
 import { shortestText } from "../../../../function/protocol/sql-values/decimal.js";
-import { asDecimal, wholeDigits } from "../../coercion.js";
+import { asDecimal, wholeDigits, decimalFor } from "../../coercion.js";
 import { checkInteger } from "../../refusals.js";
 import { castTo, constant, type TypedExpr } from "../../typed-expr.js";
 import { A_DOUBLE, type OfColumn, result, scalar } from "../define.js";
@@ -79,12 +79,6 @@ function toNearest(
       return atPlaces(isHalfEven ? sql`round_even` : sql`round`, x, places);
     },
   });
-}
-
-/** The decimal that Spark takes a number or text for, where it needs one. */
-function decimalFor(type: DataType): DataType {
-  if (type.kind === "float") return type.bits === 32 ? decimalOf(14, 7) : decimalOf(30, 15);
-  return types.isNumeric(type) ? asDecimal(type) : decimalOf(MAX_PRECISION, 18);
 }
 
 function wholeType(type: DataType): DataType {

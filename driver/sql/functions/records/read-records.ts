@@ -48,10 +48,14 @@ export function hasTextKeys(type: DataType): boolean {
   return type.kind !== "struct" || type.fields.every((field) => hasTextKeys(field.type));
 }
 
-/** The value that JSON text of the type's shape stands for. It is computed once, however often `build` mentions it. */
+/** The value that JSON text of the type's shape stands for. */
+function shaped(json: Sql, type: DataType): Sql {
+  return sql`json_transform(${json}, ${stringLiteral(JSON.stringify(typeSql(type)))})`;
+}
+
+/** That value is computed once, however often `build` mentions it. */
 export function withShapedJson(json: Sql, type: DataType, build: (value: Operand) => Sql): Sql {
-  const value = sql`json_transform(${json}, ${stringLiteral(JSON.stringify(typeSql(type)))})`;
-  return once([{ sql: value, type, isVolatile: true }], ([bound]) => build(bound));
+  return once([{ sql: shaped(json, type), type, isVolatile: true }], ([bound]) => build(bound));
 }
 
 /** The kernel has made sure that each of these fits its type. */
@@ -62,7 +66,7 @@ export function readRecord(name: "fromJson" | "fromCsv", text: Operand, options:
   const { type } = call;
   const json = kernel(name, text, stringLiteral(JSON.stringify({ type, options })));
   const shape = types.mapLeaves(type, (leaf) => (isSettled(leaf) ? leaf : types.STRING));
-  if (types.sameType(shape, type)) return sql`json_transform(${json}, ${stringLiteral(JSON.stringify(typeSql(type)))})`;
+  if (types.sameType(shape, type)) return shaped(json, type);
   const reader = new TextReader(options, call);
   return withShapedJson(json, shape, (value) => {
     const isMalformed = reader.misfits(value, type, true);

@@ -2,7 +2,7 @@ import * as types from "../../../../function/protocol/data-type.js";
 import type { DataType } from "../../../../function/protocol/data-type.js";
 import { sql, type Sql, stringLiteral } from "../../../../function/protocol/sql-text.js";
 import { parseNumberTemplate } from "../../../../function/protocol/text-patterns/number-template.js";
-import { isMoment, sparkType } from "../../coercion.js";
+import { isMoment, sparkType, decimalFor } from "../../coercion.js";
 import { typeInErrors } from "../../parse-type.js";
 import { invalidQuery } from "../../refusals.js";
 import { castTo, type TypedExpr } from "../../typed-expr.js";
@@ -61,12 +61,6 @@ function bytesAsText(name: string, bytes: TypedExpr, format: TypedExpr): TypedEx
   throw invalidQuery(`For bytes, the format of ${name}() is 'base64', 'hex' or 'utf-8'.`);
 }
 
-/** The decimal that Spark reads a value as where a function needs one. */
-function decimalFor(type: DataType): DataType {
-  if (type.kind === "float") return type.bits === 32 ? types.decimalOf(14, 7) : types.decimalOf(30, 15);
-  return types.isNumeric(type) ? type : types.decimalOf(38, 18);
-}
-
 const toChar = (name: string): OfColumn<"string", "ifAny", [Parameter<"value", "one">]> =>
   scalar({
     name,
@@ -80,7 +74,8 @@ const toChar = (name: string): OfColumn<"string", "ifAny", [Parameter<"value", "
         );
       if (!FORMAT.coerce(format!)) throw invalidQuery(`For a number, the format of ${name}() must be a constant.`);
       readEarly(() => parseNumberTemplate(constantText(format) ?? "9"));
-      return [castTo(x!, decimalFor(sparkType(x!.type)), "cast"), format!];
+      const type = sparkType(x!.type);
+      return [castTo(x!, type.kind === "integer" ? type : decimalFor(type), "cast"), format!];
     },
     expand([x, format]): TypedExpr | undefined {
       if (isBytes(x!)) return bytesAsText(name, x!, format!);

@@ -1,22 +1,23 @@
 import { MAX_PRECISION } from "../../../protocol/data-type.js";
 import { shortestText } from "../../../protocol/sql-values/decimal.js";
+import { trimBlanks } from "../../../protocol/time-text.js";
+import { withAsciiDigits } from "../text/digits.js";
 
 // Each of these respells a number that Spark's cast would read, so that DuckDB's reads the same, and gives null for other text.
 
 const DECIMAL = /^([+-]?)(?=\.?\d)(\d*)\.?(\d*)(?:e([+-]?\d+))?$/i;
 const HEX_FLOAT = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)\.?([\da-f]*)p([+-]?\d+)[df]?$/i;
-const DIGIT = /\p{Nd}/u;
 
 /** Java's `trim` takes off spaces and control characters. */
-function trim(text: string, isPadding = (char: string): boolean => char <= " "): string {
+function trim(text: string): string {
   let [start, end] = [0, text.length];
-  while (start < end && isPadding(text[start]!)) start++;
-  while (end > start && isPadding(text[end - 1]!)) end--;
+  while (start < end && text[start]! <= " ") start++;
+  while (end > start && text[end - 1]! <= " ") end--;
   return text.slice(start, end);
 }
 
 export function plainInteger(given: string): string | null {
-  const text = trim(given, (char) => char <= " " || char === "\x7f");
+  const text = trimBlanks(given);
   return /^[+-]?\d+$/.test(text) ? text : null;
 }
 
@@ -35,7 +36,7 @@ export function plainDouble(given: string): string | null {
 
 /** A decimal may have an exponent, and the digits of any script. */
 export function plainDecimal(given: string): string | null {
-  const text = trim(given).replace(/[^\0-\x7f]/g, asciiDigit);
+  const text = withAsciiDigits(trim(given));
   const [, sign, whole, fraction = "", exponent = 0] = DECIMAL.exec(text) ?? [];
   if (whole === undefined) return null;
   const digits = (whole + fraction).replace(/^0+(?=\d)/, "");
@@ -44,11 +45,4 @@ export function plainDecimal(given: string): string | null {
   // Rounding to any scale looks no further than this.
   const kept = digits.slice(0, 2 * MAX_PRECISION + 1);
   return wholeCount < -MAX_PRECISION ? "0" : shortestText(`${sign}.${kept}e${wholeCount}`);
-}
-
-/** Each script's digits are a run of ten code points, from zero up. */
-function asciiDigit(char: string): string {
-  let before = 0;
-  while (DIGIT.test(String.fromCharCode(char.charCodeAt(0) - before))) before++;
-  return before === 0 ? char : String((before - 1) % 10);
 }

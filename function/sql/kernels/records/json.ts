@@ -1,5 +1,6 @@
 import * as types from "../../../protocol/data-type.js";
 import type { DataType } from "../../../protocol/data-type.js";
+import { remember } from "../../../protocol/remember.js";
 import { shortestText } from "../../../protocol/sql-values/decimal.js";
 import { preview } from "../../../protocol/sql-values/exact-values.js";
 import { spellInferred } from "../../../protocol/text-values/inferred-types.js";
@@ -9,7 +10,6 @@ import { castVariant, type VariantCast } from "./cast-variant.js";
 import { getJsonObject, jsonArrayLength, jsonObjectKeys, jsonTuple, parseJsonPath, prettyJson } from "./json-paths.js";
 import { defineKernel } from "../kernel.js";
 import { csvRecordReader, jsonRecordReader } from "./read-records.js";
-import { remember } from "../remember.js";
 import * as variants from "./variant.js";
 import { readVariant, storedVariant, variantJson } from "./variant.js";
 

@@ -1,6 +1,6 @@
 // Java's DecimalFormat in the United States' locale, which is what `format_number` uses.
+import { remember } from "../../../protocol/remember.js";
 import { type Digits, digitsOf, fractionPart, isNegative, roundDigits, wholePart, withCommas } from "./digits.js";
-import { remember } from "../remember.js";
 
 type Affixes = readonly [prefix: string, suffix: string];
 

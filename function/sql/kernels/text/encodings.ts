@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
-
-const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+import { asBuffer } from "../../../protocol/sql-values/read-strings.js";
+import { fail } from "../kernel.js";
 
 /** Each way gives nothing for what the character set cannot hold. */
 interface Charset {
@@ -46,10 +46,6 @@ const CHARSETS: Readonly<Record<string, Charset>> = {
     },
   },
 };
-
-function fail(message: string): never {
-  throw new Error(message);
-}
 
 const charsetNamed = (name: string): Charset =>
   CHARSETS[name.toUpperCase()] ??

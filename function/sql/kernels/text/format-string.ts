@@ -1,6 +1,7 @@
 // Java's Formatter in the United States' locale, which is what `format_string` uses.
+import { remember } from "../../../protocol/remember.js";
+import { javaDoubleText } from "../../../protocol/text-values/java-doubles.js";
 import { type Digits, digitsOf, fractionPart, isNegative, roundDigits, wholePart, withCommas } from "./digits.js";
-import { remember } from "../remember.js";
 
 /** A decimal is given as its text. */
 type Value = string | number | bigint | boolean;
@@ -92,17 +93,13 @@ function show(specifier: Specifier, value: Value | null | undefined, type: strin
 function plainText(value: Value | null, type: string): string {
   if (value === null) return "null";
   if (type === "decimal") return decimalText(value as string);
-  if ((type !== "double" && type !== "float") || !Number.isFinite(value)) return String(value);
-  const size = Math.abs(value as number);
-  const number = digitsOf(String(type === "float" ? shortestFloat(size) : size));
-  const isPlain = number.point > -3 && number.point <= 7;
-  const mantissa = isPlain ? number : { ...number, point: 1 };
-  const text = `${wholePart(mantissa) || "0"}.${fractionPart(mantissa) || "0"}${isPlain ? "" : `E${number.point - 1}`}`;
-  return isNegative(value as number) ? `-${text}` : text;
+  if (type === "float") return javaDoubleText(shortestFloat(value as number));
+  return type === "double" ? javaDoubleText(value as number) : String(value);
 }
 
 /** The double with the fewest digits that rounds to this float. */
 function shortestFloat(float: number): number {
+  if (float === 0 || !Number.isFinite(float)) return float;
   for (let digits = 2; ; digits++) {
     const short = Number(float.toPrecision(digits));
     if (Math.fround(short) === float) return short;

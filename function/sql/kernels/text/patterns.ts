@@ -1,8 +1,8 @@
 import { arrayOf, BOOLEAN, INT, STRING } from "../../../protocol/data-type.js";
+import { remember } from "../../../protocol/remember.js";
 import { withBackslashEscapes } from "../../../protocol/text-patterns/like-pattern.js";
 import { type JavaRegex, parseReplacement, translateRegex } from "../../../protocol/text-patterns/translate-regex.js";
 import { defineKernel } from "../kernel.js";
-import { remember } from "../remember.js";
 
 interface Compiled extends JavaRegex {
   readonly regExp: RegExp;

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { arrayOf, BINARY, BOOLEAN, INT, STRING } from "../../../protocol/data-type.js";
+import { remember } from "../../../protocol/remember.js";
 import { aesDecrypt, aesEncrypt, tryAesDecrypt } from "./aes.js";
 import { formatNumber } from "./decimal-format.js";
 import { withAsciiDigits } from "./digits.js";
@@ -8,7 +9,6 @@ import { formatString } from "./format-string.js";
 import { defineKernel } from "../kernel.js";
 import { printByTemplate, readByTemplate } from "./number-templates.js";
 import { PATTERN_KERNELS } from "./patterns.js";
-import { remember } from "../remember.js";
 import { sentences } from "./sentences.js";
 import { decodeUrl, parseUrl } from "./urls.js";
 

@@ -2,7 +2,7 @@ import { readZone, unknownZone } from "../../../protocol/calendar.js";
 import { BIGINT, INT, type IntervalField, STRING } from "../../../protocol/data-type.js";
 import { readFields, readUnits, spellParts } from "../../../protocol/interval-text.js";
 import { readDate, readTimestamp } from "../../../protocol/time-text.js";
-import { defineKernel } from "../kernel.js";
+import { defineKernel, fail } from "../kernel.js";
 import { readPattern } from "./read-pattern.js";
 import { writePattern } from "./write-pattern.js";
 
@@ -24,7 +24,3 @@ export const DATE_KERNELS = {
   /** Unlike DuckDB's `error()`, this lets the expression around it be folded, or be inside TRY. */
   fail: defineKernel(INT, fail),
 };
-
-function fail(message: string): never {
-  throw new Error(message);
-}

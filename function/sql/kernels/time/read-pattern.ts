@@ -8,16 +8,17 @@ import {
   type Zone,
 } from "../../../protocol/calendar.js";
 import {
-  cachedByPattern,
   eraNames,
   type Field,
   hasLetter,
   isField,
+  MAX_CACHED_PATTERNS,
   MONTH_NAMES,
   type Piece,
   shortened,
   splitPattern,
 } from "../../../protocol/java-pattern.js";
+import { remember } from "../../../protocol/remember.js";
 
 // A pattern becomes a regular expression with a group for each field. It is as strict as Java's parser.
 
@@ -59,7 +60,7 @@ const ZONE_NAMES: readonly (readonly [RegExp, string])[] = [
   [/^(UTC?|GMT|Z|Coordinated Universal Time|Greenwich Mean Time)$/i, "UTC"],
 ];
 
-const compiled = cachedByPattern((pattern) => {
+const compiled = remember((pattern) => {
   const pieces = splitPattern(pattern, "read");
   const groups = pieces.map((piece) => (isField(piece) ? groupFor(piece) : undefined));
   const sources = pieces.map((piece, i) => {
@@ -75,7 +76,7 @@ const compiled = cachedByPattern((pattern) => {
     hasEra: hasLetter(pieces, "G"),
     readZone: hasLetter(pieces, "z") ? zoneByName : (text: string) => readZone(text === "z" ? "Z" : text),
   };
-});
+}, MAX_CACHED_PATTERNS);
 
 /**
  * The microseconds since 1970, if the text matches. Text that names no zone is in `timeZone`. Without a `timeZone` it is

@@ -1,17 +1,18 @@
 import { dateAt, DAY_SECONDS, epochDay, withinDateRange } from "../../../protocol/calendar.js";
 import {
-  cachedByPattern,
   DAY_NAMES,
   eraNames,
   type Field,
   hasLetter,
   isField,
+  MAX_CACHED_PATTERNS,
   MONTH_NAMES,
   offsetText,
   padded,
   shortened,
   splitPattern,
 } from "../../../protocol/java-pattern.js";
+import { remember } from "../../../protocol/remember.js";
 
 /** An instant as one zone's clocks show it. */
 interface Shown {
@@ -47,13 +48,13 @@ const NUMBERS: Readonly<Record<string, (time: Shown) => number>> = {
   s: ({ seconds }) => seconds % 60,
 };
 
-const writersOf = cachedByPattern((pattern): Write[] => {
+const writersOf = remember((pattern): Write[] => {
   const pieces = splitPattern(pattern, "write");
   return pieces.flatMap((piece) => {
     if (typeof piece === "string") return [];
     return isField(piece) ? fieldWriter(piece, hasLetter(pieces, "G")) : () => piece.text;
   });
-});
+}, MAX_CACHED_PATTERNS);
 
 /** `clockMicros` is what the clocks of `zone` show, which are ahead of UTC by `offsetSeconds`. */
 export function writePattern(pattern: string, clockMicros: bigint, offsetSeconds: number, zone: string): string {
